@@ -1,7 +1,7 @@
 use charrec_core::features::{self, Copies, Preparation};
 use charrec_core::image::{self, Operation, Plane, Polarity, View};
 use numpy::{
-    IntoPyArray, PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray2, PyReadonlyArray3,
+    Element, IntoPyArray, PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray2, PyReadonlyArray3,
     PyUntypedArrayMethods,
 };
 use pyo3::IntoPyObjectExt;
@@ -35,7 +35,7 @@ impl Images<'_> {
     }
 }
 
-pub fn to_array(py: Python<'_>, plane: Plane<u8>) -> PyResult<Bound<'_, PyArray2<u8>>> {
+pub fn to_array<T: Element>(py: Python<'_>, plane: Plane<T>) -> PyResult<Bound<'_, PyArray2<T>>> {
     plane.pixels.into_pyarray(py).reshape([plane.height, plane.width])
 }
 

@@ -1,24 +1,38 @@
 //! `charrec._core`: arrays in, arrays out. `python/charrec/_core.pyi` describes it.
 
+mod conv;
 mod convert;
+mod decoder;
 mod image;
 mod network;
 mod page;
 mod pool;
+mod training;
 
 #[pyo3::pymodule]
 mod _core {
+    #[pymodule_export]
+    use crate::conv::{conv_initial, conv_predict, conv_train, conv_weight_count};
+    #[pymodule_export]
+    use crate::decoder::decode;
     #[pymodule_export]
     use crate::image::{count_dark, crossing_lines, extract, transform};
     #[pymodule_export]
     use crate::network::{predict, train};
     #[pymodule_export]
-    use crate::page::{best_path, lay_out, shade, survey};
+    use crate::page::{Pyramid, find_lines, finer_parts, rows, turn_votes};
     #[pymodule_export]
     use crate::pool::{set_threads, threads};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+    #[pymodule_export]
+    const CELL: usize = charrec_core::page::maps::CELL;
+    #[pymodule_export]
+    const COLUMN_WIDTH: usize = charrec_core::page::COLUMN_WIDTH;
+    #[pymodule_export]
+    const STRIP_TEXT_HEIGHT: f32 = charrec_core::page::STRIP_TEXT_HEIGHT;
 
     // Compiled in, so that each file exists once and still reaches the wheel.
     #[pymodule_export]

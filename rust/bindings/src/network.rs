@@ -1,18 +1,16 @@
-use std::sync::mpsc;
-
 use charrec_core::Real;
-use charrec_core::net::{self, Topology, Transfer};
+use charrec_core::net::dense::{self, Topology, Transfer};
 use charrec_core::train::{
-    self as training, Epoch, Loss, Method, Problem, Samples, Stopping, TrainingSet,
+    self as training, Loss, Method, Problem, Samples, Stopping, TrainingSet,
 };
 use numpy::{Element, IntoPyArray, PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
-use pythonize::pythonize;
 use serde::Deserialize;
 
 use crate::convert::{Plain, raise, values};
 use crate::pool;
+use crate::training::run_training;
 
 #[derive(Deserialize)]
 pub struct Shape {
@@ -67,7 +65,7 @@ pub fn predict<'py>(
         inputs: &[T],
     ) -> PyResult<Bound<'py, PyAny>> {
         let weights: Vec<T> = weights.iter().copied().map(T::of).collect();
-        let outputs = pool::run(py, |cancel| net::predict(topology, &weights, inputs, cancel))?;
+        let outputs = pool::run(py, |cancel| dense::predict(topology, &weights, inputs, cancel))?;
         Ok(outputs.into_pyarray(py).into_any())
     }
     let (topology, weights) = (shape.0.topology()?, values(&weights)?);
@@ -94,31 +92,9 @@ pub fn train<'py>(
         Pairs::Single(pair) => TrainingSet::Single(samples(pair)?),
     };
     let validation = validation.as_ref().map(samples).transpose()?;
-    let (sender, epochs) = mpsc::channel();
-    let record = pool::run_watched(
-        py,
-        |cancel| {
-            let free_memory = pool::free_memory;
-            let problem = Problem { topology, loss, training, validation, free_memory, cancel };
-            training::train(&problem, weights, method, stopping, |&now| _ = sender.send(now))
-        },
-        move |py| match (epochs.try_iter().last(), &progress) {
-            (Some(now), Some(progress)) => progress.call1(py, (pythonize(py, &now)?,)).map(drop),
-            _ => Ok(()),
-        },
-    )?;
-
-    let series = |read: fn(&Epoch) -> Option<f64>| {
-        record.epochs.iter().filter_map(read).collect::<Vec<_>>().into_pyarray(py)
-    };
-    let result = PyDict::new(py);
-    result.set_item("performance", series(|epoch| Some(epoch.performance)))?;
-    result.set_item("gradient", series(|epoch| epoch.gradient))?;
-    result.set_item("mu", series(|epoch| epoch.mu))?;
-    result.set_item("lr", series(|epoch| epoch.lr))?;
-    result.set_item("validation", series(|epoch| epoch.validation))?;
-    result.set_item("stop", pythonize(py, &record.stop)?)?;
-    result.set_item("best_epoch", record.best_epoch)?;
-    result.set_item("weights", record.weights.into_pyarray(py))?;
-    Ok(result)
+    run_training(py, progress, |cancel, observe| {
+        let free_memory = pool::free_memory;
+        let problem = Problem { topology, loss, training, validation, free_memory, cancel };
+        training::train(&problem, weights, method, stopping, observe)
+    })
 }

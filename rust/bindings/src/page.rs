@@ -1,84 +1,99 @@
-use charrec_core::image::View;
-use charrec_core::page::{self, Candidate, Look, Shade};
-use numpy::{
-    IntoPyArray, PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray1, PyReadonlyArray2,
-    PyReadonlyArray3, PyUntypedArrayMethods,
-};
+use charrec_core::image::{Bounds, View};
+use charrec_core::page::{self, Line, Maps, Span, maps};
+use numpy::{PyArray2, PyReadonlyArray2, PyReadonlyArray3, PyUntypedArrayMethods};
 use pyo3::prelude::*;
-use pyo3::types::PyDict;
+use pythonize::pythonize;
+use rayon::prelude::*;
 
 use crate::convert::{Plain, raise, values};
 use crate::image::to_array;
 use crate::pool;
 
-fn view<'a>(grey: &'a PyReadonlyArray2<u8>) -> PyResult<View<'a>> {
-    View::new(values(grey)?, grey.shape()[1]).map_err(raise)
+type Sides<T> = (T, T, T, T);
+/// The finder's maps, their corner in their level, and the level.
+type Region<'py> = (PyReadonlyArray3<'py, f32>, (usize, usize), i32);
+
+#[pyclass(frozen, module = "charrec._core")]
+pub struct Pyramid(page::Pyramid);
+
+#[pymethods]
+impl Pyramid {
+    #[new]
+    fn new(py: Python, grey: PyReadonlyArray2<u8>) -> PyResult<Self> {
+        let grey = View::new(values(&grey)?, grey.shape()[1]).map_err(raise)?;
+        Ok(Self(py.detach(|| page::Pyramid::new(grey.to_plane()))))
+    }
+
+    /// The width and height of each level.
+    fn sizes(&self) -> Vec<(usize, usize)> {
+        self.0.levels().iter().map(|level| (level.width, level.height)).collect()
+    }
+
+    fn tile<'py>(
+        &self,
+        py: Python<'py>,
+        level: isize,
+        part: Sides<usize>,
+    ) -> PyResult<Bound<'py, PyArray2<f32>>> {
+        let (left, top, right, bottom) = part;
+        to_array(
+            py,
+            py.detach(|| self.0.tile(level, Bounds { left, top, right, bottom })).map_err(raise)?,
+        )
+    }
+
+    fn strips<'py>(
+        &self,
+        py: Python<'py>,
+        lines: Plain<Vec<Line>>,
+    ) -> PyResult<Vec<Bound<'py, PyArray2<f32>>>> {
+        lines.0.iter().try_for_each(Line::check).map_err(raise)?;
+        let strips: Vec<_> = py.detach(|| lines.0.iter().map(|line| line.cut(&self.0)).collect());
+        strips.into_iter().map(|strip| to_array(py, strip)).collect()
+    }
+
+    /// For each box, with the height and the polarity of its line: its ink's sides and pixels.
+    #[expect(clippy::type_complexity)]
+    fn inks<'py>(
+        &self,
+        py: Python<'py>,
+        boxes: Vec<([f32; 4], f32, bool)>,
+    ) -> PyResult<Vec<Option<([f32; 4], Bound<'py, PyArray2<u8>>)>>> {
+        let find = |&(sides, height, light): &_| page::ink_in(&self.0, sides, height, light);
+        let inks: Vec<_> = pool::run(py, |_| Ok(boxes.par_iter().map(find).collect()))?;
+        let pair = |ink: page::Ink| Ok((ink.sides, to_array(py, ink.pixels)?));
+        inks.into_iter().map(|ink| ink.map(pair).transpose()).collect()
+    }
 }
 
-/// A colour page as dark ink on light paper.
-#[pyfunction]
-pub fn shade<'py>(
-    py: Python<'py>,
-    rgb: PyReadonlyArray3<u8>,
-    kind: Plain<Shade>,
-) -> PyResult<Bound<'py, PyArray2<u8>>> {
-    let (pixels, width) = (values(&rgb)?, rgb.shape()[1]);
-    to_array(py, pool::run(py, |_| kind.0.apply(pixels, width))?)
-}
-
-type Size = (f32, f32, (f32, f32));
-
-/// The likely heights of the characters, each with its support and a place where it is common.
-#[pyfunction]
-pub fn survey(py: Python, grey: PyReadonlyArray2<u8>) -> PyResult<Vec<Size>> {
-    let grey = view(&grey)?;
-    let sizes = pool::run(py, |cancel| page::survey(&grey.to_plane(), cancel))?;
-    Ok(sizes.into_iter().map(|size| (size.height, size.support, size.at)).collect())
-}
-
-#[pyfunction]
-pub fn lay_out<'py>(
-    py: Python<'py>,
-    grey: PyReadonlyArray2<u8>,
-    look: Plain<Look>,
-) -> PyResult<Bound<'py, PyDict>> {
-    let grey = view(&grey)?;
-    let layout = pool::run(py, |cancel| page::lay_out(&grey.to_plane(), look.0, cancel))?;
-    let (result, all) = (PyDict::new(py), &layout.candidates);
-    let counts = |read: fn(&Candidate) -> usize| {
-        PyArray1::from_iter(py, all.iter().map(|one| read(one) as u32))
+fn views<'a>(regions: &'a [Region]) -> PyResult<Vec<Maps<'a>>> {
+    let view = |(maps, corner, level): &'a Region| {
+        Maps::new(values(maps)?, maps.shape()[1], *corner, *level).map_err(raise)
     };
-    let measures = |read: fn(&Candidate) -> f32| PyArray1::from_iter(py, all.iter().map(read));
-    result.set_item("kinds", counts(|one| one.kind as usize))?;
-    result.set_item("lines", counts(|one| one.line))?;
-    result.set_item("starts", counts(|one| one.nodes.start))?;
-    result.set_item("ends", counts(|one| one.nodes.end))?;
-    result.set_item("priors", measures(|one| one.prior))?;
-    result.set_item("depths", measures(|one| one.depth))?;
-    let sides = all.iter().flat_map(|Candidate { bounds, .. }| {
-        [bounds.left, bounds.top, bounds.right, bounds.bottom]
-    });
-    let boxes = PyArray1::from_iter(py, sides.map(|side| side as f32 / layout.scale));
-    result.set_item("boxes", boxes.reshape([all.len(), 4])?)?;
-    let levels = layout.line_levels.iter().map(|level| level / layout.scale);
-    result.set_item("line_levels", PyArray1::from_iter(py, levels))?;
-    let images =
-        layout.candidates.into_iter().filter_map(|one| one.image).map(|image| to_array(py, image));
-    result.set_item("images", images.collect::<PyResult<Vec<_>>>()?)?;
-    result.set_item("is_complete", layout.is_complete)?;
-    result.set_item("scale", layout.scale)?;
-    result.set_item("contrast", to_array(py, layout.contrast)?)?;
-    result.set_item("ink", to_array(py, layout.ink)?)?;
-    Ok(result)
+    regions.iter().map(view).collect()
+}
+
+/// The parts of the next finer level that may hold text.
+#[pyfunction]
+pub fn finer_parts(regions: Vec<Region>) -> PyResult<Vec<Sides<usize>>> {
+    let parts =
+        maps::merge_overlapping(views(&regions)?.iter().flat_map(Maps::finer_parts).collect());
+    Ok(parts.into_iter().map(|part| (part.left, part.top, part.right, part.bottom)).collect())
+}
+
+/// For each region, the votes for each number of quarter turns.
+#[pyfunction]
+pub fn turn_votes(regions: Vec<Region>) -> PyResult<Vec<[f32; 4]>> {
+    Ok(views(&regions)?.iter().map(Maps::turn_votes).collect())
 }
 
 #[pyfunction]
-pub fn best_path<'py>(
-    py: Python<'py>,
-    starts: PyReadonlyArray1<u32>,
-    ends: PyReadonlyArray1<u32>,
-    scores: PyReadonlyArray1<f32>,
-) -> PyResult<Bound<'py, PyArray1<u32>>> {
-    let path = page::best_path(values(&starts)?, values(&ends)?, values(&scores)?);
-    Ok(path.map_err(raise)?.into_pyarray(py))
+pub fn find_lines<'py>(py: Python<'py>, regions: Vec<Region>) -> PyResult<Bound<'py, PyAny>> {
+    let regions = views(&regions)?;
+    Ok(pythonize(py, &py.detach(|| page::find_lines(&regions)))?)
+}
+
+#[pyfunction]
+pub fn rows(py: Python, spans: Plain<Vec<Span>>) -> Vec<Vec<usize>> {
+    py.detach(|| page::rows(&spans.0))
 }

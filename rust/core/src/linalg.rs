@@ -8,6 +8,7 @@ use faer::prelude::{Reborrow, ReborrowMut};
 use faer::{Accum, MatMut, MatRef, Par};
 use rayon::prelude::*;
 
+use crate::simd::vectorised;
 use crate::{Cancel, Real, Result};
 
 /// Columns in one task: a multiple of every kernel's tile, and enough to pay for packing.
@@ -16,6 +17,29 @@ const PANEL: usize = 96;
 /// `into = left * right`, or `into += left * right`.
 pub fn multiply<T: Real>(into: MatMut<T>, accumulate: Accum, left: MatRef<T>, right: MatRef<T>) {
     matmul(into, accumulate, left, right, T::of(1.0), Par::Seq);
+}
+
+/// A slice as a matrix of `count` columns, one after another.
+pub fn columns<T>(values: &[T], count: usize) -> MatRef<'_, T> {
+    MatRef::from_column_major_slice(values, values.len() / count, count)
+}
+
+pub fn columns_mut<T>(values: &mut [T], count: usize) -> MatMut<'_, T> {
+    let height = values.len() / count;
+    MatMut::from_column_major_slice_mut(values, height, count)
+}
+
+/// Stores or adds the sum of columns that are as long as `sums`.
+pub fn sum_columns<T: Real>(sums: &mut [T], values: &[T], mode: Accum) {
+    if mode == Accum::Replace {
+        sums.fill(T::default());
+    }
+    vectorised! { values.chunks_exact(sums.len()).for_each(|column| add(sums, column)) }
+}
+
+#[inline(always)]
+pub fn add<T: Real>(sums: &mut [T], values: &[T]) {
+    sums.iter_mut().zip(values).for_each(|(sum, &value)| *sum += value);
 }
 
 pub fn dot(left: &[f64], right: &[f64]) -> f64 {

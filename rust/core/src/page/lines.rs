@@ -1,249 +1,178 @@
-//! Gathers pieces into lines, which may slope and drift.
+//! From the bands of all levels to lines: pieces of one line are joined, and given a smooth course.
 
-use super::piece::Piece;
-use super::{median, quantile};
-use crate::image::{Bounds, Plane};
+use serde::Serialize;
 
-/// As shares of the expected height: the least that can start a line, and the most that is text.
-const MIN_BODY: f32 = 0.42;
-const MAX_BODY: f32 = 3.2;
-const MAX_SLOPE: f32 = 0.3;
+use super::trace::{Station, mean, trace};
+use super::{Line, Maps, Point};
 
-pub struct Line {
-    pub pieces: Vec<Piece>,
-    /// The boxes that are about one character high, from left to right.
-    bodies: Vec<Bounds>,
-    slope: f32,
-    /// Where it would cross the middle of the page.
-    pub level: f32,
+/// The following are in heights of the text. Pieces this near are read as one, for the context.
+const MAX_GAP: f32 = 2.2;
+/// How far the middles of two pieces of one line may differ.
+const MAX_STEP: f32 = 0.4;
+/// A line reaches this far past its band, for a mark that the finder passed over.
+const OVERHANG: f32 = 0.8;
+/// The distance between the points of a course, and the reach of the fit that places each.
+const BEND: f32 = 4.0;
+/// The heights of two pieces of one line may differ by this factor.
+const MAX_HEIGHT_RATIO: f32 = 1.45;
+/// A piece whose best logit is below this is dropped.
+const MIN_STRENGTH: f32 = -0.6;
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Found {
+    #[serde(flatten)]
+    pub line: Line,
+    /// The finder's logit that this is text.
+    pub strength: f32,
 }
 
-/// Where the characters of a line lie, at one place along it.
-#[derive(Clone, Copy)]
-pub struct Band {
-    pub middle: f32,
-    pub height: f32,
+struct Piece {
+    /// From left to right.
+    stations: Vec<Station>,
+    height: f32,
+    light: bool,
 }
 
-impl Line {
-    /// Judged by the nearest few bodies.
-    pub fn band_at(&self, x: f32) -> Band {
-        let after = self.bodies.partition_point(|body| body.centre().0 < x);
-        let near = &self.bodies[after.saturating_sub(2)..self.bodies.len().min(after + 2)];
-        let wider = &self.bodies[after.saturating_sub(3)..self.bodies.len().min(after + 3)];
-        let middles =
-            || near.iter().map(|body| body.centre().1 + self.slope * (x - body.centre().0));
-        Band {
-            middle: (quantile(middles(), 0.49) + median(middles())) / 2.0,
-            height: median(wider.iter().map(|body| body.height() as f32)),
+pub fn find_lines(regions: &[Maps]) -> Vec<Found> {
+    let is_strong =
+        |stations: &Vec<Station>| stations.iter().any(|one| one.strength > MIN_STRENGTH);
+    let pieces = regions.iter().flat_map(trace).filter(is_strong).map(Piece::new).collect();
+    joined(pieces).iter().map(Piece::to_line).collect()
+}
+
+/// Sweeps from left to right. Each piece continues the line that it fits best, or starts one.
+fn joined(mut pieces: Vec<Piece>) -> Vec<Piece> {
+    pieces.sort_by(|a, b| a.left().total_cmp(&b.left()));
+    let (mut open, mut closed): (Vec<Piece>, Vec<Piece>) = (Vec::new(), Vec::new());
+    for piece in pieces {
+        closed.extend(
+            open.extract_if(.., |line| piece.left() - line.right() > MAX_GAP * line.height),
+        );
+        let steps =
+            open.iter().enumerate().filter_map(|(n, line)| Some((n, line.step_to(&piece)?)));
+        match steps.min_by(|a, b| a.1.total_cmp(&b.1)) {
+            Some((best, _)) => open[best].absorb(piece),
+            None => open.push(piece),
         }
     }
+    closed.append(&mut open);
+    closed
+}
 
-    /// The usual difference of a body from the usual height, as a share of it: 0 in print.
-    pub fn unevenness(&self) -> f32 {
-        let heights = || self.bodies.iter().map(|body| body.height() as f32);
-        let usual = median(heights());
-        if self.bodies.len() < 4 {
-            0.1
-        } else {
-            quantile(heights().map(|height| (height / usual - 1.0).abs()), 0.49)
-        }
+impl Piece {
+    fn new(stations: Vec<Station>) -> Self {
+        let (height, light) = (mean(&stations, |one| one.height), mean(&stations, |one| one.light));
+        Self { stations, height, light: light > 0.0 }
     }
 
-    pub fn usual_gap(&self) -> f32 {
-        median(self.bodies.windows(2).map(|pair| pair[0].gaps(pair[1]).0))
+    fn absorb(&mut self, other: Self) {
+        self.stations.extend(other.stations);
+        self.stations.sort_by(|a, b| a.x.total_cmp(&b.x));
+        *self = Self::new(std::mem::take(&mut self.stations));
     }
 
-    pub fn usual_width(&self) -> f32 {
-        median(self.bodies.iter().map(|body| body.width() as f32))
+    fn left(&self) -> f32 {
+        self.stations[0].x - self.stations[0].reach
     }
 
-    /// How badly a box fits in; up to 1 it belongs. A scrap may lie `scrap_reach` heights off the middle.
-    fn misfit(&self, bounds: Bounds, scrap_reach: Option<f32>) -> f32 {
-        let ((x, y), high) = (bounds.centre(), bounds.height() as f32);
-        let after = self.bodies.partition_point(|body| body.centre().0 < x);
-        let beside = &self.bodies[after.saturating_sub(1)..self.bodies.len().min(after + 1)];
-        let gap = beside.iter().map(|body| body.gaps(bounds).0).fold(f32::MAX, f32::min).max(0.0);
-        // A quick way out for the many lines that are nowhere near.
-        if (y - beside[0].centre().1).abs()
-            > 2.0 * (high + beside[0].height() as f32)
-                + MAX_SLOPE * (gap + bounds.width() as f32 + beside[0].width() as f32)
-        {
-            return f32::MAX;
-        }
-        let band = self.band_at(x);
-        let off = (y - band.middle).abs();
-        if let Some(reach) = scrap_reach {
-            return (off / (reach * band.height)).max(gap / (2.0 * band.height));
-        }
-        let (larger, smaller) = (high.max(band.height), high.min(band.height));
-        let room = 0.6 * larger + (0.04 * gap).min(0.4 * larger);
-        if larger > 2.3 * smaller && gap > larger { f32::MAX } else { off / room }
+    fn right(&self) -> f32 {
+        let last = &self.stations[self.stations.len() - 1];
+        last.x + last.reach
+    }
+
+    /// How far a later piece lies off this one's course, in heights; None if it is another line.
+    fn step_to(&self, next: &Self) -> Option<f32> {
+        let (low, high) = (self.height.min(next.height), self.height.max(next.height));
+        let between = (next.left() + self.right().min(next.right())) / 2.0;
+        let may_meet = self.light == next.light
+            && high < MAX_HEIGHT_RATIO * low
+            && (self.around(between, 0.0)[0].y - next.stations[0].y).abs() < 3.0 * high;
+        let step = may_meet.then(|| (self.level_at(between) - next.level_at(between)).abs() / high);
+        step.filter(|&step| step < MAX_STEP)
+    }
+
+    /// The stations within `reach` of the one that is nearest to x.
+    fn around(&self, x: f32, reach: f32) -> &[Station] {
+        let all = &self.stations;
+        let nearest = all[all.partition_point(|one| one.x < x).min(all.len() - 1)].x;
+        &all[all.partition_point(|one| one.x < nearest - reach)
+            ..all.partition_point(|one| one.x <= nearest + reach)]
+    }
+
+    /// The middle of the line at x, by a straight fit to the stations near it.
+    fn level_at(&self, x: f32) -> f32 {
+        let near = self.around(x, BEND * self.height);
+        let (x0, y0) = (mean(near, |one| one.x), mean(near, |one| one.y));
+        // One character tells little of the slope, so the fit is drawn towards the level.
+        let spread = mean(near, |one| (one.x - x0).powi(2)) + (0.2 * self.height).powi(2);
+        y0 + (x - x0) * (mean(near, |one| (one.x - x0) * (one.y - y0)) / spread).clamp(-1.0, 1.0)
+    }
+
+    fn to_line(&self) -> Found {
+        let (left, right) =
+            (self.left() - OVERHANG * self.height, self.right() + OVERHANG * self.height);
+        let stretches = ((right - left) / (BEND * self.height)).floor().max(1.0);
+        let point = |n: usize| -> Point {
+            let x = left + (right - left) * n as f32 / stretches;
+            [x, self.level_at(x)]
+        };
+        let centre = (0..=stretches as usize).map(point).collect();
+        let line = Line { centre, height: self.height, light: self.light, stretch: 1.0 };
+        Found { line, strength: mean(&self.stations, |one| one.strength) }
     }
 }
 
-/// Pieces that lie so close that they are probably one character, or a few.
-struct Cluster {
-    pieces: Vec<Piece>,
-    bounds: Bounds,
-}
+#[cfg(test)]
+mod tests {
+    use super::super::maps::tests::NOTHING;
+    use super::super::maps::{BAND, CELL, Cell, HEIGHT, OFFSET, USUAL_HEIGHT};
+    use super::*;
 
-/// From the top down.
-pub fn gather(pieces: Vec<Piece>, ink: &Plane<u8>, height: f32, latin: bool) -> Vec<Line> {
-    let mut clusters = cluster(part_rows(pieces, ink, height), height);
-    clusters.retain(|one| (one.bounds.height() as f32) < MAX_BODY * height);
-    clusters.sort_by_key(|one| one.bounds.left + one.bounds.right);
-    let (bodies, mut scraps): (Vec<_>, Vec<_>) =
-        clusters.into_iter().partition(|one| one.bounds.height() as f32 >= MIN_BODY * height);
-    let slope = common_slope(&bodies, height);
-    // The likeliest characters lay the lines down, and the rest join them.
-    let is_usual = |one: &Cluster| (0.65..1.5).contains(&(one.bounds.height() as f32 / height));
-    let (usual, odd): (Vec<_>, Vec<_>) = bodies.into_iter().partition(is_usual);
+    const WIDTH: usize = 100;
 
-    let reach = if latin { 0.8 } else { 1.05 };
-    let mut lines: Vec<Line> = Vec::new();
-    for Cluster { pieces, bounds } in usual.into_iter().chain(odd) {
-        let is_loose_part = !latin
-            && (bounds.height() as f32) < 0.65 * height
-            && best_line(&mut lines, bounds, Some(reach)).is_some();
-        match best_line(&mut lines, bounds, None) {
-            Some(line) => {
-                let place = line.bodies.partition_point(|body| body.centre().0 < bounds.centre().0);
-                if bounds.height() as f32 > 0.55 * line.band_at(bounds.centre().0).height {
-                    line.bodies.insert(place, bounds);
+    /// A perfect finder's maps of lines from (x, y) to x, with a slope and a height.
+    fn cells(lines: &[[f32; 5]]) -> Vec<Cell> {
+        let mut cells = vec![NOTHING; WIDTH * 60];
+        for (n, cell) in cells.iter_mut().enumerate() {
+            let [x, y] = [n % WIDTH, n / WIDTH].map(|cell| (CELL * cell + CELL / 2) as f32);
+            for &[left, top, right, slope, height] in lines {
+                let offset = (top + slope * (x - left) - y) / height;
+                if (left..right).contains(&x) && offset.abs() < 0.3 {
+                    (cell[BAND], cell[OFFSET], cell[HEIGHT]) =
+                        (4.0, offset, (height / USUAL_HEIGHT).log2());
                 }
-                line.pieces.extend(pieces);
-            }
-            None if is_loose_part => scraps.push(Cluster { pieces, bounds }),
-            None => lines.push(Line { pieces, bodies: vec![bounds], slope, level: 0.0 }),
-        }
-    }
-    for Cluster { pieces, bounds } in scraps {
-        if let Some(line) = best_line(&mut lines, bounds, Some(reach)) {
-            line.pieces.extend(pieces);
-        }
-    }
-    for line in &mut lines {
-        let crossing =
-            |body: &Bounds| body.centre().1 + slope * (ink.width as f32 / 2.0 - body.centre().0);
-        line.level = median(line.bodies.iter().map(crossing));
-    }
-    lines.sort_by(|a, b| a.level.total_cmp(&b.level));
-    lines
-}
-
-fn best_line(lines: &mut [Line], bounds: Bounds, scrap_reach: Option<f32>) -> Option<&mut Line> {
-    let misfits = lines.iter_mut().map(|line| (line.misfit(bounds, scrap_reach), line));
-    misfits
-        .filter(|(misfit, _)| *misfit <= 1.0)
-        .min_by(|a, b| a.0.total_cmp(&b.0))
-        .map(|(_, line)| line)
-}
-
-/// The slope along which the most bodies line up. A tie goes to the more level.
-fn common_slope(bodies: &[Cluster], height: f32) -> f32 {
-    const STEPS: i32 = 60;
-    let alignment = |slope: f32| {
-        let mut levels: Vec<f32> = bodies
-            .iter()
-            .map(|one| one.bounds.centre())
-            .map(|(x, y)| (y - slope * x) / (0.5 * height))
-            .collect();
-        levels.sort_by(f32::total_cmp);
-        let nearness = |index: usize| {
-            let distances = levels[index + 1..].iter().map(|other| other - levels[index]);
-            distances.take(100).take_while(|&d| d < 1.0).map(|d| 1.0 - d * d).sum::<f32>()
-        };
-        (0.1 + (0..levels.len()).map(nearness).sum::<f32>()) * (1.0 - slope.abs())
-    };
-    let slopes = (-STEPS..=STEPS).map(|step| MAX_SLOPE * step as f32 / STEPS as f32);
-    slopes
-        .map(|slope| (alignment(slope), slope))
-        .max_by(|a, b| a.0.total_cmp(&b.0))
-        .map_or(0.0, |best| best.1)
-}
-
-/// Joins the nearest fragments first, as long as the result is no taller than a character.
-fn cluster(mut pieces: Vec<Piece>, height: f32) -> Vec<Cluster> {
-    pieces.sort_by_key(|piece| piece.bounds().left);
-    let mut bounds: Vec<_> = pieces.iter().map(Piece::bounds).collect();
-    let mut pairs = Vec::new();
-    for (first, a) in bounds.iter().enumerate() {
-        let beside = bounds
-            .iter()
-            .enumerate()
-            .skip(first + 1)
-            .take_while(|(_, b)| a.gaps(**b).0 < 0.08 * height);
-        let gaps = beside.map(|(second, b)| (a.gaps(*b).1, first, second));
-        pairs.extend(gaps.filter(|&(down, ..)| down < 0.3 * height));
-    }
-    pairs.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let mut owners: Vec<usize> = (0..pieces.len()).collect();
-    let owner = |owners: &[usize], index: usize| {
-        std::iter::successors(Some(index), |&at| (owners[at] != at).then(|| owners[at]))
-            .last()
-            .unwrap_or(index)
-    };
-    for (_, first, second) in pairs {
-        let (a, b) = (owner(&owners, first), owner(&owners, second));
-        let (joined, smaller) =
-            (bounds[a].union(bounds[b]), bounds[a].height().min(bounds[b].height()));
-        if a != b && (smaller as f32) < 0.65 * height && (joined.long_side() as f32) < 1.3 * height
-        {
-            owners[a.max(b)] = a.min(b);
-            bounds[a.min(b)] = joined;
-        }
-    }
-    let mut clusters: Vec<_> =
-        bounds.into_iter().map(|bounds| Cluster { pieces: Vec::new(), bounds }).collect();
-    for (index, piece) in pieces.into_iter().enumerate() {
-        clusters[owner(&owners, index)].pieces.push(piece);
-    }
-    clusters.retain(|one| !one.pieces.is_empty());
-    clusters
-}
-
-/// Cuts a tall piece wherever its neighbours show that one line ends and the next begins.
-fn part_rows(pieces: Vec<Piece>, ink: &Plane<u8>, height: f32) -> Vec<Piece> {
-    let is_usual = |bounds: &Bounds| (0.6..1.45).contains(&(bounds.height() as f32 / height));
-    let usual: Vec<_> = pieces.iter().map(Piece::bounds).filter(is_usual).collect();
-    let mut parted = Vec::new();
-    for mut piece in pieces {
-        let bounds = piece.bounds();
-        let is_beside = |other: &&Bounds| {
-            other.gaps(bounds).0 < 4.0 * height && other.gaps(bounds).1 < -0.5 * height
-        };
-        let tall = bounds.height() as f32 > 1.6 * height;
-        let mut middles: Vec<_> = usual
-            .iter()
-            .take_while(|_| tall)
-            .filter(is_beside)
-            .map(|other| other.centre().1)
-            .collect();
-        middles.sort_by(f32::total_cmp);
-        for pair in middles.windows(2).filter(|pair| pair[1] - pair[0] > 0.7 * height) {
-            let row = thinnest_row(&piece, (pair[0] + pair[1]) / 2.0, 0.25 * height);
-            let (above, below) = piece.shape.runs.iter().partition(|run| run.y < row);
-            if let (Some(above), Some(below)) = (piece.part(above, ink), piece.part(below, ink)) {
-                parted.push(above);
-                piece = below;
             }
         }
-        parted.push(piece);
+        cells
     }
-    parted
-}
 
-fn thinnest_row(piece: &Piece, around: f32, reach: f32) -> u32 {
-    let inked = |y: u32| {
-        piece
-            .shape
-            .runs
-            .iter()
-            .filter(|run| run.y == y)
-            .map(|run| run.columns().len())
-            .sum::<usize>()
-    };
-    let cost = |&y: &u32| 4 * inked(y) + y.abs_diff(around as u32) as usize;
-    ((around - reach) as u32..=(around + reach) as u32).min_by_key(cost).unwrap_or(around as u32)
+    fn maps(cells: &[Cell], level: i32) -> Maps<'_> {
+        Maps::new(cells.as_flattened(), WIDTH, (0, 0), level).unwrap()
+    }
+
+    #[test]
+    fn close_sloping_lines_stay_apart() {
+        let cells = cells(&[[20.0, 20.0, 380.0, 0.36, 9.0], [20.0, 32.0, 380.0, 0.36, 9.0]]);
+        let found = find_lines(&[maps(&cells, 0)]);
+        assert_eq!(found.len(), 2);
+        for (Found { line, .. }, top) in found.iter().zip([20.0, 32.0]) {
+            assert!((line.height - 9.0).abs() < 0.01);
+            assert!(line.centre.iter().all(|[x, y]| (top + 0.36 * (x - 20.0) - y).abs() < 0.5));
+        }
+    }
+
+    #[test]
+    fn a_line_is_joined_across_levels_and_narrow_gaps_only() {
+        let fine = cells(&[
+            [40.0, 80.0, 160.0, 0.0, 20.0],
+            [190.0, 80.0, 240.0, 0.0, 20.0],
+            [320.0, 80.0, 380.0, 0.0, 20.0],
+        ]);
+        let coarse = cells(&[[8.0, 40.0, 60.0, 0.0, 10.0]]);
+        let found = find_lines(&[maps(&fine, 0), maps(&coarse, 1)]);
+        let ends = |one: &Found| {
+            [one.line.centre[0], one.line.centre[one.line.centre.len() - 1]].map(|p| p[0].round())
+        };
+        assert_eq!(found.iter().map(ends).collect::<Vec<_>>(), [[0.0, 256.0], [304.0, 396.0]]);
+    }
 }

@@ -4,10 +4,12 @@ use std::time::Instant;
 
 use serde::Deserialize;
 
-use super::objective::Objective;
+use super::dense::DenseObjective;
+use super::solvers::Solver;
 use super::{Epoch, Method, Problem, Record, Stop, TrainingSet};
 use crate::error::require;
-use crate::{Error, Result, net};
+use crate::net::dense;
+use crate::{Cancel, Error, Result};
 
 #[derive(Clone, Copy, Debug, Deserialize)]
 pub struct Stopping {
@@ -22,26 +24,42 @@ pub struct Stopping {
     pub until_right: bool,
 }
 
-/// Trains from `weights`, telling `observe` of each epoch.
+/// Trains a dense network from `weights`, telling `observe` of each epoch.
 pub fn train(
     problem: &Problem,
     weights: Vec<f64>,
     method: &Method,
     stopping: &Stopping,
-    mut observe: impl FnMut(&Epoch),
+    observe: impl FnMut(&Epoch),
 ) -> Result<Record> {
     problem.topology.check_weights(&weights)?;
     problem.loss.check(problem.topology)?;
-    let started = Instant::now();
-    let mut validation = problem.validation.map(|set| Objective::new(problem, set)).transpose()?;
+    let mut validation =
+        problem.validation.map(|set| DenseObjective::new(problem, set)).transpose()?;
     let mut solver = method.start(problem, weights, stopping.epochs)?;
+    let validate =
+        |weights: &[f64]| validation.as_mut().map(|v| v.performance(weights)).transpose();
+    let is_right = |weights: &[f64]| all_right(problem, weights);
+    drive(&mut *solver, stopping, problem.cancel, validate, is_right, observe)
+}
+
+/// Steps until a stop rule is met. `validate` and `is_right` judge a set of weights.
+pub(super) fn drive(
+    solver: &mut dyn Solver,
+    stopping: &Stopping,
+    cancel: &Cancel,
+    mut validate: impl FnMut(&[f64]) -> Result<Option<f64>>,
+    is_right: impl Fn(&[f64]) -> Result<bool>,
+    mut observe: impl FnMut(&Epoch),
+) -> Result<Record> {
+    let started = Instant::now();
     let mut best = Best::new();
     let mut epochs = Vec::new();
     loop {
-        problem.cancel.check()?;
+        cancel.check()?;
         let now = Epoch {
             epoch: epochs.len(),
-            validation: validation.as_mut().map(|v| v.performance(solver.weights())).transpose()?,
+            validation: validate(solver.weights())?,
             ..solver.status()
         };
         if !now.performance.is_finite() {
@@ -52,7 +70,7 @@ pub fn train(
         let validated = now.validation.filter(|_| stopping.max_fail > 0);
         best.consider(now.epoch, validated.or(solver.value()), solver.weights());
 
-        let all_right = stopping.until_right && all_right(problem, solver.weights())?;
+        let all_right = stopping.until_right && is_right(solver.weights())?;
         let rules = [
             (Stop::Goal, now.performance <= stopping.goal || all_right),
             (Stop::Epochs, now.epoch >= stopping.epochs),
@@ -101,7 +119,7 @@ fn all_right(problem: &Problem, weights: &[f64]) -> Result<bool> {
     };
     let width = problem.topology.outputs();
     require!(width > 1, "until_right needs an output for each class");
-    let outputs = net::predict(problem.topology, weights, samples.inputs, problem.cancel)?;
+    let outputs = dense::predict(problem.topology, weights, samples.inputs, problem.cancel)?;
     let winner = |row: &[f64]| (0..width).rev().max_by(|&a, &b| row[a].total_cmp(&row[b]));
     Ok(outputs.chunks(width).map(winner).eq(samples.targets.chunks(width).map(winner)))
 }

@@ -1,7 +1,7 @@
 use serde::Deserialize;
 
 use crate::error::require;
-use crate::net::{Topology, Transfer};
+use crate::net::dense::{Topology, Transfer};
 use crate::simd::vectorised;
 use crate::{Real, Result};
 

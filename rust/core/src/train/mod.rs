@@ -1,20 +1,27 @@
 //! Training. The driver owns the epochs; a solver supplies one step.
 
+mod conv;
+mod ctc;
+mod dense;
 mod driver;
 mod lm;
 mod loss;
+mod map_loss;
 mod objective;
 mod record;
 mod solvers;
 
+pub use conv::{Target, train_conv};
+pub use ctc::{BLANK, BOX_SIDES, Transcript};
+pub use dense::Samples;
 pub use driver::{Stopping, train};
 pub use loss::{Loss, Performance};
-pub use objective::Samples;
+pub use map_loss::{ChannelLoss, MapTarget};
 pub use record::{Epoch, Record, Stop};
-pub use solvers::Method;
+pub use solvers::{AdamWParameters, Method};
 
 use crate::Cancel;
-use crate::net::Topology;
+use crate::net::dense::Topology;
 
 /// What is to be minimised, and the means at hand.
 #[derive(Clone, Copy)]

@@ -9,7 +9,7 @@ use super::layout::{Block, Layout};
 use crate::Result;
 use crate::linalg::{column_panels, multiply};
 use crate::simd::vectorised;
-use crate::train::objective::Objective;
+use crate::train::dense::DenseObjective;
 
 /// Samples in one block: the depth of each product.
 const DEPTH: usize = 256;
@@ -25,7 +25,7 @@ pub struct Curvature<'a> {
 }
 
 impl<'a> Curvature<'a> {
-    pub fn new(objective: &Objective<'a, f64>, layout: &Layout) -> Self {
+    pub fn new(objective: &DenseObjective<'a, f64>, layout: &Layout) -> Self {
         let zeros = |block: &Block| Mat::zeros(block.units.count(), block.inputs.count());
         let held = objective.count.div_ceil(DEPTH).min(BLOCKS_AT_ONCE);
         Self {
@@ -44,7 +44,7 @@ impl<'a> Curvature<'a> {
 
     pub fn accumulate(
         &mut self,
-        objective: &Objective<f64>,
+        objective: &DenseObjective<f64>,
         layout: &Layout,
         weights: &[f64],
         first_inputs: Option<MatRef<f64>>,

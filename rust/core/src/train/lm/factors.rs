@@ -8,7 +8,7 @@ use faer::{Accum, Mat, MatRef};
 
 use super::layout::Layout;
 use crate::linalg::multiply;
-use crate::net::{Pass, Topology, Transfer};
+use crate::net::dense::{Pass, Topology, Transfer};
 use crate::simd::vectorised;
 use crate::train::{Loss, Performance};
 

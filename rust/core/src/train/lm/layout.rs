@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::net::{Topology, Transfer};
+use crate::net::dense::{Topology, Transfer};
 
 /// A set of index pairs `(i, j)`, numbered with `j` running fastest.
 #[derive(Clone, Copy, Debug)]

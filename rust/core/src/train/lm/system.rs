@@ -19,14 +19,14 @@ use crate::linalg::{
     solve_lower_transposed, subtract_gram,
 };
 use crate::train::Performance;
-use crate::train::objective::Objective;
+use crate::train::dense::DenseObjective;
 use crate::{Error, Result};
 
 /// A system smaller than this is not worth asking the machine about.
 const ALWAYS_FITS: u64 = 64 << 20;
 
 pub struct System<'a> {
-    objective: Objective<'a, f64>,
+    objective: DenseObjective<'a, f64>,
     layout: Layout,
     basis: Option<Basis>,
     curvature: Curvature<'a>,
@@ -39,7 +39,7 @@ pub struct System<'a> {
 }
 
 impl<'a> System<'a> {
-    pub fn new(objective: &Objective<'a, f64>, free_memory: fn() -> u64) -> Result<Self> {
+    pub fn new(objective: &DenseObjective<'a, f64>, free_memory: fn() -> u64) -> Result<Self> {
         require!(
             objective.loss.performance != Performance::Sae,
             "Levenberg-Marquardt needs a smooth error: mse, sse or crossentropy"

@@ -3,32 +3,35 @@
 use rayon::prelude::*;
 use serde::Deserialize;
 
-use super::{Epoch, Objective, Solver};
+use super::{Epoch, Solver};
 use crate::Result;
 use crate::error::require;
 use crate::random::Random;
 use crate::simd::vectorised;
+use crate::train::objective::{Objective, STRIPE};
 
 /// How much of the mean gradient, and of its mean square, survives one step.
 const MEMORY: (f32, f32) = (0.9, 0.99);
 /// The share of the run in which the rate rises to its peak.
 const WARM_UP: f64 = 0.15;
+/// The steps in which a falling rate first rises, while the running means settle.
+const SETTLING_STEPS: f64 = 60.0;
 /// Keeps the running means of a dead unit out of the slow subnormal numbers.
 const TINY: f32 = 1e-18;
-/// Weights in one task.
-const STRIPE: usize = 1 << 14;
 
 #[derive(Clone, Copy, Debug, Deserialize)]
 pub struct Parameters {
     /// The peak of the rate.
     lr: f64,
+    /// If given, the rate falls in a straight line to this, so that runs can follow one another.
+    lr_final: Option<f64>,
     weight_decay: f64,
     batch_size: usize,
     seed: u64,
 }
 
-pub struct AdamW<'a> {
-    objective: Objective<'a, f32>,
+pub struct AdamW<O> {
+    objective: O,
     weights: Vec<f32>,
     wide_weights: Vec<f64>,
     gradient: Vec<f32>,
@@ -41,9 +44,9 @@ pub struct AdamW<'a> {
     set: Parameters,
 }
 
-impl<'a> AdamW<'a> {
+impl<O: Objective> AdamW<O> {
     pub fn new(
-        mut objective: Objective<'a, f32>,
+        mut objective: O,
         wide_weights: Vec<f64>,
         set: Parameters,
         epochs: usize,
@@ -52,10 +55,10 @@ impl<'a> AdamW<'a> {
         let weights: Vec<f32> = wide_weights.iter().map(|&weight| weight as f32).collect();
         let [mut gradient, mean, mean_square] = [(); 3].map(|()| vec![0.0; weights.len()]);
         // One batch stands for epoch 0: a pass over everything would cost a third of an epoch.
-        let order = Random::new(set.seed, 0).order(objective.count);
-        let performance =
-            objective.slope(&weights, order.chunks(set.batch_size).next(), &mut gradient)?;
-        let total_steps = objective.count.div_ceil(set.batch_size).saturating_mul(epochs.max(1));
+        let order = Random::new(set.seed, 0).order(objective.count());
+        let first = &order[..set.batch_size.min(order.len())];
+        let performance = objective.batch_slope(&weights, first, &mut gradient)?;
+        let total_steps = objective.count().div_ceil(set.batch_size).saturating_mul(epochs.max(1));
         Ok(Self {
             objective,
             weights,
@@ -70,9 +73,13 @@ impl<'a> AdamW<'a> {
         })
     }
 
-    /// One cycle: a straight rise, then half a cosine down to nothing.
+    /// Without a final rate, one cycle: a straight rise, then half a cosine down to nothing.
     fn rate(&self) -> f64 {
         let progress = (self.steps as f64 + 0.5) / self.total_steps as f64;
+        if let Some(last) = self.set.lr_final {
+            let settled = ((self.steps + 1) as f64 / SETTLING_STEPS).max(progress / WARM_UP);
+            return (self.set.lr + (last - self.set.lr) * progress) * settled.min(1.0);
+        }
         let fall = ((progress - WARM_UP) / (1.0 - WARM_UP)).clamp(0.0, 1.0);
         self.set.lr * (progress / WARM_UP).min(0.5 + 0.5 * (std::f64::consts::PI * fall).cos())
     }
@@ -83,7 +90,7 @@ impl<'a> AdamW<'a> {
         let unbiased = |memory: f32| (1.0 - memory.powf(self.steps as f32)).recip();
         let (stride, spread) = (rate * unbiased(MEMORY.0), unbiased(MEMORY.1));
         let kept = 1.0 - rate * self.set.weight_decay as f32;
-        let pull = 2.0 * self.objective.loss.decay as f32;
+        let pull = 2.0 * self.objective.decay() as f32;
         let moments = self.mean.par_chunks_mut(STRIPE).zip(self.mean_square.par_chunks_mut(STRIPE));
         let stripes = self.weights.par_chunks_mut(STRIPE).zip(self.gradient.par_chunks(STRIPE));
         stripes.zip(moments).for_each(|((weights, gradient), (means, squares))| {
@@ -100,19 +107,19 @@ impl<'a> AdamW<'a> {
     }
 }
 
-impl Solver for AdamW<'_> {
+impl<O: Objective> Solver for AdamW<O> {
     fn step(&mut self, epoch: usize) -> Result<()> {
-        let (count, loss) = (self.objective.count, self.objective.loss);
+        let count = self.objective.count();
         let mut total = 0.0;
         for batch in
             Random::new(self.set.seed, epoch as u64).order(count).chunks(self.set.batch_size)
         {
             let performance =
-                self.objective.slope(&self.weights, Some(batch), &mut self.gradient)?;
-            total += performance * loss.divisor(batch.len());
+                self.objective.batch_slope(&self.weights, batch, &mut self.gradient)?;
+            total += performance * self.objective.divisor(batch.len());
             self.update();
         }
-        self.performance = total / loss.divisor(count);
+        self.performance = total / self.objective.divisor(count);
         self.wide_weights = self.weights.iter().map(|&weight| weight.into()).collect();
         Ok(())
     }

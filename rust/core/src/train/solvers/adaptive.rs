@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::{Epoch, Objective, Point, Solver};
+use super::{DenseObjective, Epoch, Point, Solver};
 use crate::Result;
 use crate::linalg::{moved, scaled};
 
@@ -18,7 +18,7 @@ pub struct Parameters {
 }
 
 pub struct Adaptive<'a> {
-    objective: Objective<'a, f64>,
+    objective: DenseObjective<'a, f64>,
     here: Point,
     velocity: Vec<f64>,
     set: Parameters,
@@ -26,7 +26,7 @@ pub struct Adaptive<'a> {
 
 impl<'a> Adaptive<'a> {
     pub fn new(
-        mut objective: Objective<'a, f64>,
+        mut objective: DenseObjective<'a, f64>,
         weights: Vec<f64>,
         set: Parameters,
     ) -> Result<Self> {

@@ -3,7 +3,7 @@
 //! It lowers `beta * squared errors + alpha * squared weights`, and after each step estimates both
 //! factors anew from the number of weights that the data determines.
 
-use super::{Epoch, Objective, Point, Solver};
+use super::{DenseObjective, Epoch, Point, Solver};
 use crate::Result;
 use crate::error::require;
 use crate::linalg::{dot, moved, scaled};
@@ -11,7 +11,7 @@ use crate::train::Performance;
 use crate::train::lm::{Damping, System};
 
 pub struct Bayesian<'a> {
-    objective: Objective<'a, f64>,
+    objective: DenseObjective<'a, f64>,
     here: Point,
     damping: Damping,
     system: System<'a>,
@@ -21,7 +21,7 @@ pub struct Bayesian<'a> {
 
 impl<'a> Bayesian<'a> {
     pub fn new(
-        mut objective: Objective<'a, f64>,
+        mut objective: DenseObjective<'a, f64>,
         weights: Vec<f64>,
         damping: Damping,
         free_memory: fn() -> u64,

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::{Epoch, Objective, Point, Solver};
+use super::{DenseObjective, Epoch, Point, Solver};
 use crate::Result;
 use crate::linalg::{dot, moved, scaled};
 
@@ -15,7 +15,7 @@ pub struct Parameters {
 }
 
 pub struct Conjugate<'a> {
-    objective: Objective<'a, f64>,
+    objective: DenseObjective<'a, f64>,
     here: Point,
     direction: Vec<f64>,
     sigma: f64,
@@ -26,7 +26,7 @@ pub struct Conjugate<'a> {
 
 impl<'a> Conjugate<'a> {
     pub fn new(
-        mut objective: Objective<'a, f64>,
+        mut objective: DenseObjective<'a, f64>,
         weights: Vec<f64>,
         set: Parameters,
     ) -> Result<Self> {

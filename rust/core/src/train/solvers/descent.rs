@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::{Epoch, Objective, Point, Solver};
+use super::{DenseObjective, Epoch, Point, Solver};
 use crate::Result;
 use crate::linalg::{moved, scaled};
 
@@ -30,7 +30,7 @@ impl Parameters {
 }
 
 pub struct Descent<'a> {
-    objective: Objective<'a, f64>,
+    objective: DenseObjective<'a, f64>,
     here: Point,
     velocity: Vec<f64>,
     rate: f64,
@@ -40,7 +40,7 @@ pub struct Descent<'a> {
 
 impl<'a> Descent<'a> {
     pub fn new(
-        mut objective: Objective<'a, f64>,
+        mut objective: DenseObjective<'a, f64>,
         weights: Vec<f64>,
         set: Parameters,
         epochs: usize,

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 use serde::Deserialize;
 
-use super::{Epoch, Objective, Solver};
+use super::{DenseObjective, Epoch, Solver};
 use crate::Result;
 use crate::error::require;
 use crate::linalg::dot;
@@ -27,7 +27,7 @@ struct Member {
 }
 
 pub struct Genetic<'a> {
-    objective: Objective<'a, f64>,
+    objective: DenseObjective<'a, f64>,
     /// The best comes first.
     members: Vec<Member>,
     set: Parameters,
@@ -36,7 +36,7 @@ pub struct Genetic<'a> {
 impl<'a> Genetic<'a> {
     /// The first generation is the given weights and scattered copies of them.
     pub fn new(
-        mut objective: Objective<'a, f64>,
+        mut objective: DenseObjective<'a, f64>,
         weights: Vec<f64>,
         set: Parameters,
         free_memory: fn() -> u64,

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::{Epoch, Objective, Point, Solver, descent};
+use super::{DenseObjective, Epoch, Point, Solver, descent};
 use crate::Result;
 use crate::random::Random;
 
@@ -14,7 +14,7 @@ pub struct Parameters {
 }
 
 pub struct Incremental<'a> {
-    objective: Objective<'a, f64>,
+    objective: DenseObjective<'a, f64>,
     here: Point,
     velocity: Vec<f64>,
     rate: f64,
@@ -24,7 +24,7 @@ pub struct Incremental<'a> {
 
 impl<'a> Incremental<'a> {
     pub fn new(
-        mut objective: Objective<'a, f64>,
+        mut objective: DenseObjective<'a, f64>,
         weights: Vec<f64>,
         set: Parameters,
         epochs: usize,

@@ -1,12 +1,12 @@
 //! `trainlm`: Levenberg-Marquardt.
 
-use super::{Epoch, Objective, Point, Solver};
+use super::{DenseObjective, Epoch, Point, Solver};
 use crate::Result;
 use crate::linalg::{moved, scaled};
 use crate::train::lm::{Damping, System};
 
 pub struct Levenberg<'a> {
-    objective: Objective<'a, f64>,
+    objective: DenseObjective<'a, f64>,
     here: Point,
     damping: Damping,
     system: System<'a>,
@@ -14,7 +14,7 @@ pub struct Levenberg<'a> {
 
 impl<'a> Levenberg<'a> {
     pub fn new(
-        mut objective: Objective<'a, f64>,
+        mut objective: DenseObjective<'a, f64>,
         weights: Vec<f64>,
         damping: Damping,
         free_memory: fn() -> u64,

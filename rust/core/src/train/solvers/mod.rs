@@ -12,7 +12,8 @@ mod resilient;
 
 use serde::Deserialize;
 
-use self::adamw::AdamW;
+pub(super) use self::adamw::AdamW;
+pub use self::adamw::Parameters as AdamWParameters;
 use self::adaptive::Adaptive;
 use self::bayesian::Bayesian;
 use self::conjugate::Conjugate;
@@ -21,12 +22,12 @@ use self::genetic::Genetic;
 use self::incremental::Incremental;
 use self::levenberg::Levenberg;
 use self::resilient::Resilient;
+use super::dense::{DenseObjective, Point};
 use super::lm::Damping;
-use super::objective::{Objective, Point};
 use super::{Epoch, Problem, TrainingSet};
 use crate::error::require;
 use crate::linalg::norm;
-use crate::net::{Topology, Transfer};
+use crate::net::dense::{Topology, Transfer};
 use crate::{Error, Result};
 
 /// One way of taking a step. The driver does the rest.
@@ -75,11 +76,11 @@ impl Method {
             require_slopes(problem.topology)?;
         }
         let double = || match problem.training {
-            TrainingSet::Double(samples) => Objective::new(problem, samples),
+            TrainingSet::Double(samples) => DenseObjective::new(problem, samples),
             TrainingSet::Single(_) => Err(Error::Invalid("this solver takes float64".into())),
         };
         let single = || match problem.training {
-            TrainingSet::Single(samples) => Objective::new(problem, samples),
+            TrainingSet::Single(samples) => DenseObjective::new(problem, samples),
             TrainingSet::Double(_) => Err(Error::Invalid("this solver takes float32".into())),
         };
         let memory = problem.free_memory;

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::{Epoch, Objective, Point, Solver};
+use super::{DenseObjective, Epoch, Point, Solver};
 use crate::Result;
 
 #[derive(Clone, Copy, Debug, Deserialize)]
@@ -14,7 +14,7 @@ pub struct Parameters {
 }
 
 pub struct Resilient<'a> {
-    objective: Objective<'a, f64>,
+    objective: DenseObjective<'a, f64>,
     here: Point,
     /// How far each weight moves, whatever the size of its slope.
     strides: Vec<f64>,
@@ -24,7 +24,7 @@ pub struct Resilient<'a> {
 
 impl<'a> Resilient<'a> {
     pub fn new(
-        mut objective: Objective<'a, f64>,
+        mut objective: DenseObjective<'a, f64>,
         weights: Vec<f64>,
         set: Parameters,
     ) -> Result<Self> {

@@ -42,6 +42,9 @@ impl Transfer {
                     let mean: T = by.iter().zip(outputs).map(|(&d, &y)| d * y).sum();
                     by.iter_mut().zip(outputs).for_each(|(d, &y)| *d = y * (*d - mean));
                 }
+            } else if self == Self::Poslin {
+                // On its own, this loop vectorises.
+                derivatives.iter_mut().zip(outputs).for_each(|(d, &y)| *d *= Self::Poslin.slope(y));
             } else {
                 derivatives.iter_mut().zip(outputs).for_each(|(d, &y)| *d *= self.slope(y));
             }

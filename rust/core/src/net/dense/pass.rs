@@ -1,9 +1,8 @@
-use faer::{Accum, MatMut, MatRef};
+use faer::{Accum, MatRef};
 
 use super::Topology;
 use crate::Real;
-use crate::linalg::multiply;
-use crate::simd::vectorised;
+use crate::linalg::{columns, columns_mut, multiply, sum_columns};
 
 /// The buffers for taking a block of samples forward and its errors back.
 pub struct Pass<'a, T> {
@@ -68,7 +67,7 @@ impl<'a, T: Real> Pass<'a, T> {
                 }
                 layer.transfer.pull_back(delta, &self.outputs[index], layer.units);
             }
-            sum_samples(&mut gradient[layer.biases()], delta, mode);
+            sum_columns(&mut gradient[layer.biases()], delta, mode);
             for source in layer.sources.clone() {
                 let read = columns(signal(inputs, &self.outputs, source), samples).transpose();
                 let slopes = topology.link_mut(layer, source, gradient);
@@ -80,24 +79,4 @@ impl<'a, T: Real> Pass<'a, T> {
 
 fn signal<'s, T>(inputs: &'s [T], outputs: &'s [Vec<T>], index: usize) -> &'s [T] {
     if index == 0 { inputs } else { &outputs[index - 1] }
-}
-
-fn columns<T>(batch: &[T], samples: usize) -> MatRef<'_, T> {
-    MatRef::from_column_major_slice(batch, batch.len() / samples, samples)
-}
-
-fn columns_mut<T>(batch: &mut [T], samples: usize) -> MatMut<'_, T> {
-    let width = batch.len() / samples;
-    MatMut::from_column_major_slice_mut(batch, width, samples)
-}
-
-fn sum_samples<T: Real>(sums: &mut [T], batch: &[T], mode: Accum) {
-    if mode == Accum::Replace {
-        sums.fill(T::default());
-    }
-    vectorised! {
-        for sample in batch.chunks_exact(sums.len()) {
-            sums.iter_mut().zip(sample).for_each(|(sum, &value)| *sum += value);
-        }
-    }
 }

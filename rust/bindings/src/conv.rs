@@ -1,0 +1,104 @@
+use charrec_core::net::conv::{self, Architecture, Convolution, Image, Size};
+use charrec_core::train::{
+    AdamWParameters, ChannelLoss, MapTarget, Stopping, Target, Transcript, train_conv,
+};
+use numpy::{
+    IntoPyArray, PyArray1, PyArray3, PyArrayMethods, PyReadonlyArray1, PyReadonlyArray2,
+    PyReadonlyArray3, PyUntypedArrayMethods,
+};
+use pyo3::prelude::*;
+use pyo3::types::PyDict;
+use serde::Deserialize;
+
+use crate::convert::{Plain, raise, values};
+use crate::pool;
+use crate::training::run_training;
+
+type Layers = Plain<Vec<Convolution>>;
+
+#[derive(Deserialize)]
+pub struct Plan {
+    method: AdamWParameters,
+    stopping: Stopping,
+}
+
+#[derive(FromPyObject)]
+pub enum Targets<'py> {
+    Maps(Vec<PyReadonlyArray3<'py, f32>>, Plain<Vec<ChannelLoss>>),
+    Transcripts(Vec<(PyReadonlyArray1<'py, u32>, PyReadonlyArray2<'py, f32>)>),
+}
+
+fn views<'a>(images: &'a [PyReadonlyArray2<f32>]) -> PyResult<Vec<Image<'a, f32>>> {
+    let view = |one: &'a PyReadonlyArray2<f32>| {
+        Ok(Image { size: Size(one.shape()[0], one.shape()[1]), pixels: values(one)? })
+    };
+    images.iter().map(view).collect()
+}
+
+#[pyfunction]
+pub fn conv_weight_count(layers: Layers) -> PyResult<usize> {
+    Ok(Architecture::new(layers.0).map_err(raise)?.weight_count())
+}
+
+#[pyfunction]
+pub fn conv_initial(
+    py: Python<'_>,
+    layers: Layers,
+    seed: u64,
+) -> PyResult<Bound<'_, PyArray1<f32>>> {
+    Ok(Architecture::new(layers.0).map_err(raise)?.initial_weights(seed).into_pyarray(py))
+}
+
+/// For each image, its outputs by row, column and channel.
+#[pyfunction]
+pub fn conv_predict<'py>(
+    py: Python<'py>,
+    layers: Layers,
+    weights: PyReadonlyArray1<f32>,
+    images: Vec<PyReadonlyArray2<f32>>,
+) -> PyResult<Vec<Bound<'py, PyArray3<f32>>>> {
+    let architecture = Architecture::new(layers.0).map_err(raise)?;
+    let (weights, images) = (values(&weights)?, views(&images)?);
+    let outputs = pool::run(py, |cancel| conv::predict(&architecture, weights, &images, cancel))?;
+    let array = |conv::Maps { size, values }: conv::Maps<f32>| {
+        values.into_pyarray(py).reshape([size.0, size.1, architecture.outputs()])
+    };
+    outputs.into_iter().map(array).collect()
+}
+
+#[pyfunction]
+pub fn conv_train<'py>(
+    py: Python<'py>,
+    layers: Layers,
+    weights: PyReadonlyArray1<f32>,
+    images: Vec<PyReadonlyArray2<f32>>,
+    targets: Targets,
+    plan: Plain<Plan>,
+    progress: Option<Py<PyAny>>,
+) -> PyResult<Bound<'py, PyDict>> {
+    fn fit<'py>(
+        py: Python<'py>,
+        (architecture, weights): (&Architecture, &[f32]),
+        samples: (&[Image<f32>], &[impl Target]),
+        Plan { method, stopping }: &Plan,
+        progress: Option<Py<PyAny>>,
+    ) -> PyResult<Bound<'py, PyDict>> {
+        run_training(py, progress, |cancel, observe| {
+            train_conv(architecture, weights, samples, (*method, stopping), cancel, observe)
+        })
+    }
+    let network = (&Architecture::new(layers.0).map_err(raise)?, values(&weights)?);
+    let images = views(&images)?;
+    match &targets {
+        Targets::Maps(maps, Plain(channels)) => {
+            let maps = maps.iter().map(|map| Ok(MapTarget { values: values(map)?, channels }));
+            fit(py, network, (&images, &maps.collect::<PyResult<Vec<_>>>()?), &plan.0, progress)
+        }
+        Targets::Transcripts(texts) => {
+            let texts = texts.iter().map(|(labels, boxes)| {
+                Ok(Transcript { labels: values(labels)?, boxes: values(boxes)?.as_chunks().0 })
+            });
+            fit(py, network, (&images, &texts.collect::<PyResult<Vec<_>>>()?), &plan.0, progress)
+        }
+    }
+}

@@ -1,0 +1,134 @@
+//! What the finder says of each cell of a level, and where that sends it next.
+
+use crate::Result;
+use crate::error::require;
+use crate::image::{Bounds, Plane, Reach, components, dilate};
+
+/// The side of a cell, in pixels of its level.
+pub const CELL: usize = 4;
+/// In pixels of the level. The finder answers for capitals from about 8 to 25.
+pub const USUAL_HEIGHT: f32 = 14.0;
+
+/// The logit of lying on the middle band of a line.
+pub const BAND: usize = 0;
+/// How far the line's middle lies below the cell's, in heights.
+pub const OFFSET: usize = 1;
+/// The height of the capitals over [`USUAL_HEIGHT`], as a power of 2.
+pub const HEIGHT: usize = 2;
+/// The logit of ink that is lighter than its ground.
+pub const LIGHT: usize = 3;
+/// The logit of text that is too small for this level.
+pub const FINER: usize = 4;
+/// Four logits: of text that 0, 1, 2 or 3 quarter turns anticlockwise would set upright.
+pub const TURNS: usize = 5;
+pub const CHANNELS: usize = 9;
+
+/// A chance of 12%. Looking in vain costs only time.
+const FINER_LOGIT: f32 = -2.0;
+/// A line this sure and this high, in pixels, needs no finer look.
+const EXPLAINED: (f32, f32) = (1.5, 9.5);
+/// The cells around small text that the next level needs as context.
+const CONTEXT: Reach = Reach(4, 2);
+
+pub type Cell = [f32; CHANNELS];
+
+/// The finder's outputs for one region of one level.
+#[derive(Clone, Copy)]
+pub struct Maps<'a> {
+    pub cells: &'a [Cell],
+    pub width: usize,
+    /// The region's corner, in pixels of its level.
+    pub corner: (usize, usize),
+    /// Pixels of the page to one of the level.
+    pub scale: f32,
+}
+
+impl<'a> Maps<'a> {
+    pub fn new(
+        values: &'a [f32],
+        width: usize,
+        corner: (usize, usize),
+        level: i32,
+    ) -> Result<Self> {
+        require!(
+            !values.is_empty() && values.len().is_multiple_of(width * CHANNELS),
+            "the finder's maps need {CHANNELS} channels"
+        );
+        Ok(Self { cells: values.as_chunks().0, width, corner, scale: 2f32.powi(level) })
+    }
+
+    /// The parts of the next finer level that may hold text, in its pixels.
+    pub fn finer_parts(&self) -> Vec<Bounds> {
+        let mask = |holds: fn(&Cell) -> bool| Plane {
+            width: self.width,
+            height: self.cells.len() / self.width,
+            pixels: self.cells.iter().map(|cell| u8::from(holds(cell))).collect(),
+        };
+        let explained = mask(|cell| cell[BAND] > EXPLAINED.0 && height(cell) > EXPLAINED.1);
+        let wanted = mask(|cell| cell[FINER] > FINER_LOGIT)
+            .zip(&dilate(&explained, Reach(3, 2)), |finer, explained| finer & !explained);
+        let x = |cell: usize| 2 * (self.corner.0 + CELL * cell);
+        let y = |cell: usize| 2 * (self.corner.1 + CELL * cell);
+        let parts = components(&dilate(&wanted, CONTEXT)).into_iter().map(|part| part.bounds);
+        parts
+            .map(|b| Bounds {
+                left: x(b.left),
+                top: y(b.top),
+                right: x(b.right),
+                bottom: y(b.bottom),
+            })
+            .collect()
+    }
+
+    /// For each number of quarter turns, the cells that vote for it.
+    pub fn turn_votes(&self) -> [f32; 4] {
+        let vote = |logit: f32| if logit > -2.0 { sigmoid(logit) } else { 0.0 };
+        std::array::from_fn(|turn| self.cells.iter().map(|cell| vote(cell[TURNS + turn])).sum())
+    }
+}
+
+/// In pixels of the level, and within what the finder was taught, whatever its weights are.
+pub fn height(cell: &Cell) -> f32 {
+    USUAL_HEIGHT * cell[HEIGHT].clamp(-1.5, 1.5).exp2()
+}
+
+pub fn sigmoid(logit: f32) -> f32 {
+    (1.0 + (-logit).exp()).recip()
+}
+
+/// Joins boxes that overlap into the box around both, unless that is the larger area.
+pub fn merge_overlapping(mut boxes: Vec<Bounds>) -> Vec<Bounds> {
+    let area = |bounds: Bounds| bounds.width() * bounds.height();
+    let mut merged: Vec<Bounds> = Vec::new();
+    while let Some(one) = boxes.pop() {
+        match merged.iter().position(|&other| area(one.union(other)) <= area(one) + area(other)) {
+            Some(index) => boxes.push(one.union(merged.swap_remove(index))),
+            None => merged.push(one),
+        }
+    }
+    merged
+}
+
+#[cfg(test)]
+pub(super) mod tests {
+    use super::*;
+
+    pub const NOTHING: Cell = [-9.0, 0.0, 0.0, -9.0, -9.0, -9.0, -9.0, -9.0, -9.0];
+
+    #[test]
+    fn small_text_sends_the_finder_on_unless_a_sure_line_explains_it() {
+        let mut cells = vec![NOTHING; 40 * 20];
+        cells[5 * 40 + 10][FINER] = 3.0;
+        cells[15 * 40 + 30][FINER] = 3.0;
+        cells[16 * 40 + 30][BAND] = 3.0;
+        let maps = Maps::new(cells.as_flattened(), 40, (100, 0), 2).unwrap();
+        assert_eq!(maps.finer_parts(), [Bounds { left: 248, top: 24, right: 320, bottom: 64 }]);
+    }
+
+    #[test]
+    fn boxes_merge_only_when_that_saves_work() {
+        let square = |at, side| Bounds { left: at, top: at, right: at + side, bottom: at + side };
+        assert_eq!(merge_overlapping(vec![square(0, 10), square(1, 10)]), [square(0, 11)]);
+        assert_eq!(merge_overlapping(vec![square(0, 10), square(9, 10)]).len(), 2);
+    }
+}
