@@ -25,8 +25,9 @@ lint: $(VENV)/with-dev
 bench: $(VENV)/with-bench
 	$(BIN)/pytest benches --benchmark-quiet
 
-bundled: $(VENV)/with-default
-	$(BIN)/python -m datasets.bundled
+bundled: $(VENV)/with-bundled
+	$(BIN)/python -m datasets.characters
+	$(BIN)/python -m datasets.reader
 
 pictures: $(VENV)/with-dev
 	$(BIN)/python -m docs.pictures

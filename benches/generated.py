@@ -1,7 +1,6 @@
 """Pages in hands and faces that the bundled model never saw. The reader is tuned on these."""
 
 import numpy as np
-
 from datasets.bundled.pages import any_troubles, draw_page
 from datasets.bundled.samples import any_text
 

@@ -3,6 +3,7 @@ import time
 
 import numpy as np
 import pytest
+from datasets.bundled.sources import load_sources
 from PIL import Image
 from scipy import ndimage
 
@@ -12,7 +13,6 @@ from benches.accuracy import accuracy, alignment, squeezed
 from benches.commands import cost_of
 from benches.generated import generated_pages
 from charrec.data import load_dataset
-from datasets.bundled.sources import load_sources
 from tests.outside import outside
 
 TARGETS = {

@@ -6,8 +6,8 @@ import numpy as np
 
 from charrec import image
 from charrec.data import builtin, fonts
-from datasets.bundled import hands
-from datasets.bundled.pages import Troubles, draw_page
+from tests import styles
+from tests.pages import Troubles, draw_page
 
 digits = cache(builtin.digits)
 
@@ -25,9 +25,9 @@ def page(text, kind="print", seed=0, **troubles):
     if kind == "hand":
         style = _handwriting().style(random)
     elif kind == "display":
-        style = hands.display_style(random)
+        style = styles.display_style(random)
     else:
-        style = hands.printed_style(fonts.default_font(), random)
+        style = styles.printed_style(fonts.default_font(), random)
     return draw_page(text.split("|"), style, Troubles(**troubles), random)[0]
 
 
@@ -38,4 +38,4 @@ def picture(text):
 
 @cache
 def _handwriting():
-    return hands.Handwriting([(digits(), 1)])
+    return styles.Handwriting([(digits(), 1)])

@@ -9,7 +9,7 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFilter
 
 from charrec.arrays import Grey
-from datasets.bundled.hands import HEIGHT, Random, Style
+from tests.styles import HEIGHT, Random, Style
 
 MARKS = ".,-"
 

@@ -1,30 +1,44 @@
-from collections.abc import Callable, Mapping
-from typing import Any, Final
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Final, Self, final
 
 from charrec.arrays import Counts, Flags, Floats, Grey, Images, Rows, Singles
 
 __all__ = [
+    "CELL",
+    "COLUMN_WIDTH",
     "DIGITS",
     "LETTERS",
+    "STRIP_TEXT_HEIGHT",
     "TEMPLATES",
     "VERSION",
-    "best_path",
+    "Pyramid",
+    "conv_initial",
+    "conv_predict",
+    "conv_train",
+    "conv_weight_count",
     "count_dark",
     "crossing_lines",
+    "decode",
     "extract",
-    "lay_out",
+    "find_lines",
+    "finer_parts",
     "predict",
+    "rows",
     "set_threads",
-    "shade",
-    "survey",
     "threads",
     "train",
     "transform",
+    "turn_votes",
 ]
 
 _Settings = Mapping[str, object]
+_Part = tuple[int, int, int, int]
+_Region = tuple[Singles, tuple[int, int], int]
 
 VERSION: Final[str]
+CELL: Final[int]
+COLUMN_WIDTH: Final[int]
+STRIP_TEXT_HEIGHT: Final[float]
 LETTERS: Final[str]
 TEMPLATES: Final[str]
 DIGITS: Final[str]
@@ -44,7 +58,39 @@ def transform(images: Images, operation: _Settings) -> Images: ...
 def count_dark(images: Images) -> int: ...
 def extract(images: Images, preparation: _Settings, copies: _Settings) -> tuple[Singles, Flags]: ...
 def crossing_lines() -> list[list[tuple[int, int]]]: ...
-def shade(rgb: Grey, kind: str) -> Grey: ...
-def survey(grey: Grey) -> list[tuple[float, float, tuple[float, float]]]: ...
-def lay_out(grey: Grey, look: _Settings) -> dict[str, Any]: ...
-def best_path(starts: Counts, ends: Counts, scores: Singles) -> Counts: ...
+def conv_weight_count(layers: Sequence[_Settings]) -> int: ...
+def conv_initial(layers: Sequence[_Settings], seed: int) -> Singles: ...
+def conv_predict(
+    layers: Sequence[_Settings], weights: Singles, images: Sequence[Singles]
+) -> list[Singles]: ...
+def conv_train(
+    layers: Sequence[_Settings],
+    weights: Singles,
+    images: Sequence[Singles],
+    targets: Sequence[tuple[Counts, Singles]] | tuple[Sequence[Singles], Sequence[_Settings]],
+    plan: _Settings,
+    progress: Callable[[dict[str, Any]], object] | None,
+) -> dict[str, Any]: ...
+
+@final
+class Pyramid:
+    def __new__(cls, grey: Grey) -> Self: ...
+    def sizes(self) -> list[tuple[int, int]]: ...
+    def tile(self, level: int, part: _Part) -> Singles: ...
+    def strips(self, lines: Sequence[_Settings]) -> list[Singles]: ...
+    def inks(
+        self, boxes: Sequence[tuple[Sequence[float], float, bool]]
+    ) -> list[tuple[list[float], Grey] | None]: ...
+
+def finer_parts(regions: Sequence[_Region]) -> list[_Part]: ...
+def turn_votes(regions: Sequence[_Region]) -> list[list[float]]: ...
+def find_lines(regions: Sequence[_Region]) -> list[dict[str, Any]]: ...
+def rows(spans: Sequence[_Settings]) -> list[list[int]]: ...
+def decode(
+    outputs: Sequence[Singles],
+    lines: Sequence[_Settings],
+    characters: str,
+    priors: Singles,
+    lexicons: Sequence[tuple[bytes, float]],
+    temperature: float,
+) -> list[tuple[Singles, Singles, Flags]]: ...

@@ -7,7 +7,7 @@ import numpy as np
 
 from charrec import _core, files
 from charrec.errors import CharrecError, import_extra
-from charrec.model import Model, Recipe, codes
+from charrec.model import Model, codes
 from charrec.network import Network
 from charrec.network.processing import Keep, Project, Scale, Step
 
@@ -27,7 +27,7 @@ def export(model: Model | Network, path: files.PathLike) -> None:
     It computes in float64. The graph of an image model takes features, not images.
     """
     if isinstance(model, Network):
-        model = Model(Recipe(), (), model)
+        model = Model((), model)
     if (network := model.network) is None:
         raise CharrecError("only networks convert to ONNX, and this model is an SVM")
     graph = _Graph()
@@ -52,8 +52,8 @@ def input_names(model: Model) -> list[str]:
 
 def _metadata(model: Model) -> dict[str, str]:
     facts: dict[str, object] = {"labels": model.labels, "inputs": input_names(model)}
-    if model.recipe.preparation:
-        facts["features"] = model.recipe.preparation.features
+    if model.preparation:
+        facts["features"] = model.preparation.features
     return {key: json.dumps(value) for key, value in facts.items()}
 
 

@@ -9,7 +9,7 @@ import polars as pl
 
 import charrec
 from charrec.data import builtin
-from charrec.model import Model, Recipe, storage
+from charrec.model import Model, storage
 from tests.drawings import handwritten
 
 _random = np.random.default_rng(0)
@@ -30,7 +30,7 @@ _few = {"data": handwritten("012" * 3, 1), "distorted": 2}
 
 
 def _imported():
-    return Model(Recipe(), ("no", "yes"), charrec.Network([2, 2, 1], ["hardlims", "logsig"]))
+    return Model(("no", "yes"), charrec.Network([2, 2, 1], ["hardlims", "logsig"]))
 
 
 KINDS = {
@@ -62,10 +62,10 @@ def answers(model, samples):
     samples = pl.DataFrame(samples) if isinstance(samples, dict) else np.array(samples)
     if not model.labels:
         return {"labels": None, "values": model.predict(samples).tolist()}
-    verdicts = model.judge(samples)
+    predictions = model.judge(samples)
     return {
-        "labels": [verdicts.labels.tolist(), verdicts.unfamiliar.tolist()],
-        "values": verdicts.scores.tolist(),
+        "labels": [predictions.labels.tolist(), predictions.unfamiliar.tolist()],
+        "values": predictions.scores.tolist(),
     }
 
 

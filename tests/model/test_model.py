@@ -42,8 +42,8 @@ def test_tight_crops_of_either_shade_are_read(digits_model):
 
 
 def test_a_blank_image_is_never_a_character(digits_model):
-    verdicts = digits_model.judge(np.full((1, 30, 30), 200))
-    assert (verdicts.labels.tolist(), verdicts.confidence[0], verdicts.runners_up(0)) == (
+    predictions = digits_model.judge(np.full((1, 30, 30), 200))
+    assert (predictions.labels.tolist(), predictions.confidence[0], predictions.runners_up(0)) == (
         [""],
         0,
         [],

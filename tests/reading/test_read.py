@@ -11,7 +11,7 @@ from skimage import data as photos
 import charrec
 from charrec import CharrecError, _core
 from charrec.data import fonts
-from charrec.model.model import BUNDLED
+from charrec.model.loading import READER_FILE as BUNDLED
 from tests.drawings import handwritten, page
 
 TROUBLES = {

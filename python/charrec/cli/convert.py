@@ -8,7 +8,8 @@ import typer
 from charrec.checks import several
 from charrec.cli import output, shared
 from charrec.errors import CharrecError
-from charrec.model import load
+from charrec.model import load_predictor
+from charrec.model.loading import is_bundled
 
 EPILOG = "Examples: charrec convert net.mat m.charrec\n\ncharrec convert m.charrec m.onnx"
 
@@ -36,14 +37,14 @@ def command(
     elif name is not None or labels is not None:
         raise CharrecError("--name and --labels apply only to a source from MATLAB")
     else:
-        model = load(source)
+        model = load_predictor(None if is_bundled(str(source)) else source)
     if kind == ".charrec":
         model.save(destination)
     else:
         from charrec import onnx
 
         onnx.export(model, destination)
-        if preparation := model.recipe.preparation:
+        if preparation := model.preparation:
             output.note(
                 f"The graph takes {model.inputs} features ({', '.join(preparation.features)}), not "
                 "images. charrec.load(...).features(images)[0] computes them."

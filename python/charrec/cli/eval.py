@@ -102,9 +102,7 @@ def _score(
     outputs: _Outputs,
 ) -> None:
     if noise:
-        rows = noise.features(
-            dataset.samples, model.recipe.preparation, np.random.default_rng([seed, 1])
-        )
+        rows = noise.features(dataset.samples, model.preparation, np.random.default_rng([seed, 1]))
         seen = dataset.fingerprint() in model.history.fingerprints
         result = replace(
             evaluate(model, replace(dataset, samples=rows), alphabet), on_training_data=seen

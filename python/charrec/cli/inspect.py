@@ -6,11 +6,11 @@ from typing import Annotated
 import typer
 
 from charrec.cli import output, shared
-from charrec.data.pictures import has_image_suffix, read_character
-from charrec.errors import CharrecError
-from charrec.model import Model
+from charrec.data.pictures import character_pixels
+from charrec.errors import CharrecError, naming
+from charrec.model import Model, ReaderModel, load
 from charrec.reading import Reader
-from charrec.reading.pages import is_page_file, load_page
+from charrec.reading.pages import Page, open_document
 from charrec.threads import limit_threads
 
 EPILOG = "Example: charrec inspect drawing.png"
@@ -29,52 +29,67 @@ def command(
     threads: shared.Threads = None,
 ) -> None:
     """Draw every stage between an image and its answer."""
-    loaded, path = shared.open_model(model)
-    if loaded.recipe.preparation is None:
+    path = shared.model_path(model)
+    loaded = load(path)
+    if isinstance(loaded, Model) and loaded.preparation is None:
         raise CharrecError(f"{path} does not take images; name a model that does with --model")
     plot = plot or shared.default_plot_path(image, "stages")
     shared.check_outputs([path, image], plot=plot)
-    with limit_threads(threads):
-        if is_page_file(image) and not has_image_suffix(image):
-            page = True
-        facts = (
-            _page(loaded, image, alphabet, plot, 0 if page else 2) if page is not False else None
-        )
-        facts = facts or _character(loaded, image, alphabet, plot)
-    if json:
-        output.as_json(facts | {"plot": str(plot)})
-    else:
-        for line in str(facts["text"] or "(blank)").split("\n"):
-            output.result(line)
-    output.note(f"Wrote {plot}")
+    if image.suffix.lower() == ".pdf":
+        page = True
+    with limit_threads(threads), naming(image), open_document(image) as document:
+        facts = []
+        for index in range(len(document)):
+            own = plot if len(document) == 1 else plot.with_stem(f"{plot.stem}-{index + 1}")
+            shared.check_outputs([path, image], plot=own)
+            facts.append(_inspect(loaded, path is None, document.page(index), page, alphabet, own))
+    for one in facts:
+        if json:
+            output.as_json(one)
+        else:
+            for line in str(one["text"] or "(blank)").split("\n"):
+                output.result(line)
+        output.note(f"Wrote {one['plot']}")
 
 
-def _page(
-    model: Model, image: Path, alphabet: str | None, plot: Path, fewest: int
-) -> dict[str, object] | None:
-    """None if it has too few characters to be a page."""
+def _inspect(
+    model: Model | ReaderModel,
+    is_bundled: bool,
+    page: Page,
+    as_page: bool | None,
+    alphabet: str | None,
+    plot: Path,
+) -> dict[str, object]:
+    """Unless told which, an image with fewer than two characters is one character."""
     from charrec.experiments.plots.page import page_stages
 
-    reader, page = Reader(model, alphabet), load_page(image)
-    finding = reader.find(page)
-    reading = reader.reading(finding, page.scale)
-    if len(reading.characters) < fewest:
-        return None
-    page_stages(reader, page, finding, reading, plot)
-    return {"kind": "page", "text": reading.text, "turned": reading.turned}
+    if as_page is not False or isinstance(model, ReaderModel):
+        reader = Reader(None if is_bundled else model, alphabet)
+        analysis = reader.analyse(page)
+        reading = reader.reading(analysis)
+        if as_page or len(reading.characters) > 1 or isinstance(model, ReaderModel):
+            page_stages(reader, analysis, reading, plot)
+            return {
+                "kind": "page",
+                "text": reading.text,
+                "turned": reading.turned,
+                "plot": str(plot),
+            }
+    return _character(model, page, alphabet, plot) | {"plot": str(plot)}
 
 
-def _character(model: Model, image: Path, alphabet: str | None, plot: Path) -> dict[str, object]:
+def _character(model: Model, page: Page, alphabet: str | None, plot: Path) -> dict[str, object]:
     from charrec.experiments.plots.character import character_stages
 
-    grey = read_character(image)
-    verdicts = model.judge([grey], alphabet)
-    character_stages(model, grey, verdicts, plot)
+    grey = character_pixels(page.picture)
+    predictions = model.judge([grey], alphabet)
+    character_stages(model, grey, predictions, plot)
     scores = {
-        label: float(score) for label, score in zip(model.labels, verdicts.scores[0], strict=True)
+        label: float(score)
+        for label, score in zip(model.labels, predictions.scores[0], strict=True)
     }
     return {
         "kind": "character",
-        "text": str(verdicts.labels[0]),
-        "scores": None if verdicts.blank[0] else scores,
+        "text": str(predictions.labels[0]),
+        "scores": None if predictions.blank[0] else scores,
     }

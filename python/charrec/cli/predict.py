@@ -14,7 +14,7 @@ from charrec.data.pictures import has_image_suffix, read_characters
 from charrec.data.sources import is_pack
 from charrec.errors import CharrecError, listing, naming
 from charrec.model import Model
-from charrec.model.verdicts import allowed_classes
+from charrec.model.predictions import allowed_classes
 from charrec.text import printable
 from charrec.threads import limit_threads
 
@@ -71,7 +71,7 @@ def _batches(
 
     def is_image(path: Path) -> bool:
         holds_many = is_pack(path) or path.suffix.lower() == ".mat"
-        return has_image_suffix(path) or (model.history.on_images and not holds_many)
+        return has_image_suffix(path) or (model.takes_images and not holds_many)
 
     for are_images, run in groupby(sources, is_image):
         paths = list(run)
@@ -116,8 +116,13 @@ def _answers(
             {"input": name, "values": dict(zip(targets, row, strict=True))}
             for name, row in zip(names, values.tolist(), strict=True)
         ]
-    verdicts = model.judge(samples, alphabet)
-    columns = (verdicts.labels, verdicts.confidence, verdicts.blank, verdicts.unfamiliar)
+    predictions = model.judge(samples, alphabet)
+    columns = (
+        predictions.labels,
+        predictions.confidence,
+        predictions.blank,
+        predictions.unfamiliar,
+    )
     return [
         {
             "input": name,
@@ -125,7 +130,7 @@ def _answers(
             "confidence": round(confidence, 4),
             "runners_up": [
                 {"label": other, "confidence": round(score, 4)}
-                for other, score in verdicts.runners_up(index)
+                for other, score in predictions.runners_up(index)
             ],
             "blank": blank,
             "unfamiliar": unfamiliar,

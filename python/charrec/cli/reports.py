@@ -26,9 +26,9 @@ def show(result: Classification | Regression) -> None:
         return
     if not (result.on_training_data and not len(result.mistakes)):
         _show_classes(result)
-    if blanks := int(result.verdicts.blank.sum()):
+    if blanks := int(result.predictions.blank.sum()):
         output.result(f"blank images, counted as wrong: {blanks:,}")
-    if unfamiliar := int(result.verdicts.unfamiliar.sum()):
+    if unfamiliar := int(result.predictions.unfamiliar.sum()):
         output.result(f"flagged as unfamiliar: {unfamiliar:,}")
     output.result(repr(result))
 
@@ -89,9 +89,9 @@ def sample_rows(result: Classification | Regression) -> Iterator[Sequence[object
         columns = np.hstack([result.true, result.predicted]).T.tolist()
     else:
         yield ["sample", "truth", "answer", "confidence"]
-        verdicts = result.verdicts
-        confidence = verdicts.confidence.astype(float).round(4)
-        columns = [one.tolist() for one in (result.dataset.labels, verdicts.labels, confidence)]
+        predictions = result.predictions
+        confidence = predictions.confidence.astype(float).round(4)
+        columns = [one.tolist() for one in (result.dataset.labels, predictions.labels, confidence)]
     yield from zip(names, *columns, strict=True)
 
 

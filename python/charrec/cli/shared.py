@@ -11,7 +11,8 @@ import typer
 from charrec import files
 from charrec.cli import output
 from charrec.errors import CharrecError, listing
-from charrec.model import Model, load
+from charrec.model import Model, load_predictor
+from charrec.model.loading import is_bundled
 
 MODELS, PLOTS = Path("models"), Path("plots")
 _PLOT_SUFFIXES = (".png", ".svg", ".pdf", ".jpg", ".jpeg")
@@ -24,7 +25,7 @@ def option(meaning: str, metavar: str | None = None, *names: str, group: str = "
 
 
 ModelFile = Annotated[
-    Path | None, option("else the newest in models/, else the bundled one", "FILE")
+    str | None, option("a file, or bundled; else the newest in models/, else bundled", "FILE")
 ]
 Alphabet = Annotated[str | None, option("digits, capitals, or the characters: 0123AB", "SET")]
 Json = Annotated[bool, option("print JSON", None, "--json", group="Output")]
@@ -33,15 +34,19 @@ Plot = Annotated[Path | None, option("where to save the picture", "FILE", group=
 Threads = Annotated[int | None, option("use at most so many cores", "N")]
 
 
-def open_model(path: Path | None, *, newest: bool = True) -> tuple[Model, Path | None]:
-    """Says which it took. The path of the bundled model is None."""
-    if path is None and newest:
-        path = max(
-            MODELS.glob("[!.]*.charrec"), key=lambda one: one.stat().st_mtime_ns, default=None
-        )
-    model = load(path)
+def model_path(given: str | None, *, newest: bool = True) -> Path | None:
+    """Says which model is taken. The path of a bundled one is None."""
+    path = None if is_bundled(given) else Path(str(given))
+    if given is None and newest:
+        saved = MODELS.glob("[!.]*.charrec")
+        path = max(saved, key=lambda one: one.stat().st_mtime_ns, default=None)
     output.note(f"Model: {path or 'the bundled one'}")
-    return model, path
+    return path
+
+
+def open_model(given: str | None) -> tuple[Model, Path | None]:
+    path = model_path(given)
+    return load_predictor(path), path
 
 
 def new_model_path(name: str) -> Path:

@@ -164,6 +164,6 @@ def _next_command(model: Model, options: Options, has_test: bool) -> list[object
         return ["eval", "--data", options.data]
     if options.text:
         return ["read", "PAGE"]
-    if model.history.on_own_data and not model.history.on_images and model.recipe.noise:
+    if model.history.on_own_data and not model.takes_images and model.recipe.noise:
         return ["eval", "--misrate-curve"]
-    return ["predict", "IMAGE" if model.recipe.preparation else "TABLE"]
+    return ["predict", "IMAGE" if model.preparation else "TABLE"]

@@ -5,10 +5,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
-from PIL import Image, ImageOps, ImageStat, UnidentifiedImageError
+from PIL import Image, ImageSequence, ImageStat, UnidentifiedImageError
+from PIL.TiffImagePlugin import TiffImageFile
 
 from charrec import _core
 from charrec.arrays import Grey, Images
@@ -19,12 +20,24 @@ from charrec.image import MAX_PIXELS, as_grey, check_size
 # Named, because Pillow would hand some other formats to outside programs.
 _FORMATS = ("JPEG", "PNG", "BMP", "GIF", "PPM", "TIFF", "WEBP", "AVIF")
 _HEIC_SUFFIXES = (".heic", ".heif")
+_HEIC_BRANDS = (b"ftypheic", b"ftypheix")
 SUFFIXES = (
     *(".png", ".jpg", ".jpeg", ".jfif", ".bmp", ".gif", ".tif", ".tiff", ".webp", ".avif"),
     *(".pbm", ".pgm", ".ppm", *_HEIC_SUFFIXES),
 )
 # The file of one character is shrunk to this; the features see far less.
 CHARACTER_SIDE = 512
+_SUBFILE_TYPE, _REDUCED, _ORIENTATION = 254, 1, 274
+# What sets upright each of EXIF's orientations.
+_TRANSPOSES = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
 
 
 def has_image_suffix(path: PathLike) -> bool:
@@ -32,17 +45,11 @@ def has_image_suffix(path: PathLike) -> bool:
 
 
 @contextmanager
-def opened(path: PathLike) -> Iterator[Image.Image]:
-    """An image file, not yet decoded. What goes wrong within the block is put down to the file."""
-    with naming(path), parsing("a whole image"):
-        formats: tuple[str, ...] = _FORMATS
-        if Path(path).suffix.lower() in _HEIC_SUFFIXES:
-            import_extra("pillow_heif", "heic", "HEIC").register_heif_opener()
-            formats = (*formats, "HEIF")
+def decoding() -> Iterator[None]:
+    """Around Pillow's work on a file."""
+    with parsing("a whole image"):
         try:
-            # Given a name, Pillow maps the file, and then garbles a TIFF that has a rotation tag.
-            with Path(path).open("rb") as file, Image.open(file, formats=formats) as picture:
-                yield picture
+            yield
         except UnidentifiedImageError:
             raise CharrecError("not an image (PNG, JPEG, BMP, TIFF, GIF or WebP)") from None
         except Image.DecompressionBombError:
@@ -51,21 +58,46 @@ def opened(path: PathLike) -> Iterator[Image.Image]:
             ) from None
 
 
-def shrunk(picture: Image.Image, factor: int) -> Image.Image:
-    """Decoded as L or RGB, upright, opaque, and smaller by a whole factor."""
+def open_picture(file: BinaryIO) -> Image.Image:
+    """Not yet decoded. Given a name instead, Pillow would map the file, and garble a turned TIFF."""
+    formats: tuple[str, ...] = _FORMATS
+    if file.read(12)[4:] in _HEIC_BRANDS or str(getattr(file, "name", "")).lower().endswith(
+        _HEIC_SUFFIXES
+    ):
+        import_extra("pillow_heif", "heic", "HEIC").register_heif_opener()
+        formats = (*formats, "HEIF")
+    return Image.open(file, formats=formats)
+
+
+def page_frames(picture: Image.Image) -> list[int]:
+    """The frames that are pages. Only a TIFF has several, and those may include thumbnails."""
+    if not isinstance(picture, TiffImageFile):
+        return [0]
+    frames = enumerate(ImageSequence.Iterator(picture))
+    return [n for n, _ in frames if not picture.tag_v2.get(_SUBFILE_TYPE, 0) & _REDUCED] or [0]
+
+
+def upright(picture: Image.Image, factor: int = 1) -> Image.Image:
+    """Decoded as L or RGB, upright, opaque, with square pixels, and smaller by a whole factor."""
     check_size(*picture.size)
     width = picture.width
     picture.draft(None, (max(1, width // factor), max(1, picture.height // factor)))
     factor //= round(width / picture.width)
     flat = _opaque(picture)
-    small = flat.reduce(max(1, factor))
-    if orientation := picture.getexif().get(_ORIENTATION):
-        small.getexif()[_ORIENTATION] = orientation
-        ImageOps.exif_transpose(small, in_place=True)
-    return small
+    flat = _with_square_pixels(flat.reduce(factor) if factor > 1 else flat, picture)
+    turn = _TRANSPOSES.get(picture.getexif().get(_ORIENTATION, 1))
+    return flat if turn is None else flat.transpose(turn)
 
 
-_ORIENTATION = 0x0112
+def _with_square_pixels(flat: Image.Image, original: Image.Image) -> Image.Image:
+    """A fax has half as many rows to the inch as columns."""
+    across, down = original.info.get("dpi", (1, 1))
+    aspect = float(across) / float(down) if original.format == "TIFF" and across and down else 1
+    if not 1.2 < max(aspect, 1 / aspect) < 5:
+        return flat
+    size = round(flat.width * max(1, 1 / aspect)), round(flat.height * max(1, aspect))
+    check_size(*size)
+    return flat.resize(size, Image.Resampling.BILINEAR)
 
 
 def _opaque(picture: Image.Image) -> Image.Image:
@@ -97,7 +129,7 @@ def _on_paper(picture: Image.Image) -> Image.Image:
 
 def character_pixels(picture: Image.Image) -> Grey:
     """In grey or, for pale ink such as yellow, in the one colour that shows it far better."""
-    picture = shrunk(picture, -(-max(picture.size) // CHARACTER_SIDE))
+    picture = upright(picture, -(-max(picture.size) // CHARACTER_SIDE))
     grey = np.asarray(picture.convert("L"))
     if picture.mode == "L":
         return grey
@@ -106,8 +138,8 @@ def character_pixels(picture: Image.Image) -> Grey:
 
 
 def read_character(path: PathLike) -> Grey:
-    with opened(path) as picture:
-        return character_pixels(picture)
+    with naming(path), Path(path).open("rb") as file, decoding():
+        return character_pixels(open_picture(file))
 
 
 def read_characters(paths: Sequence[PathLike]) -> list[Grey | CharrecError]:

@@ -48,7 +48,7 @@ def misrate_curve(
     rows = []
     for level in map(float, levels):
         noisy = Noise(kind, level).features(
-            dataset.samples, model.recipe.preparation, random, copies=repeats
+            dataset.samples, model.preparation, random, copies=repeats
         )
         answers = {name: one.judge(noisy).winners for name, one in _classifiers(model).items()}
         if has_templates:

@@ -30,7 +30,7 @@ def noisy_example(
     model: Model, label: str, noise: Noise, data: Any = None, seed: int = 0
 ) -> Example:
     checked("--noise", noise_level, noise.level)
-    dataset, preparation = scoring_data(model, data), model.recipe.preparation
+    dataset, preparation = scoring_data(model, data), model.preparation
     if preparation is None or not (dataset.has_images or preparation.features == ("pixels",)):
         raise CharrecError("--example needs samples that are pictures; give images with --data")
     if label not in dataset.classes:
@@ -38,10 +38,10 @@ def noisy_example(
     random, clean = np.random.default_rng([seed, 1]), _picture(dataset, label, preparation)
     noisy = noise.on_rows(clean, random)
     is_input = preparation.features == ("pixels",)
-    verdicts = model.judge(noisy.reshape(1, -1) if is_input else [noisy.clip(0, 1)])
-    answer = str(verdicts.labels[0])
+    predictions = model.judge(noisy.reshape(1, -1) if is_input else [noisy.clip(0, 1)])
+    answer = str(predictions.labels[0])
     shown = _picture(dataset, answer, preparation) if answer in dataset.classes else 0 * clean
-    return Example(label, noise, noisy, answer, float(verdicts.confidence[0]), shown)
+    return Example(label, noise, noisy, answer, float(predictions.confidence[0]), shown)
 
 
 def _picture(dataset: Dataset, label: str, preparation: Preparation) -> Rows:

@@ -106,7 +106,7 @@ def _score(
     """The accuracy or, for regression, the RMSE over all targets."""
     if level or distort:
         noise, repeats = Noise(model.recipe.noise_kind, level), -(-_MIN_TRIALS // len(dataset))
-        rows = noise.features(dataset.samples, model.recipe.preparation, random, distort, repeats)
+        rows = noise.features(dataset.samples, model.preparation, random, distort, repeats)
         dataset = replace(dataset.take(np.tile(np.arange(len(dataset)), repeats)), samples=rows)
     result = evaluate(model, dataset)
     return float(result.accuracy if model.labels else np.sqrt(np.mean(result.rmse**2)))

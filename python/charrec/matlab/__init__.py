@@ -7,7 +7,7 @@ from charrec.errors import CharrecError, naming, parsing
 from charrec.files import PathLike
 from charrec.matlab.functions import read_function
 from charrec.matlab.objects import read_object
-from charrec.model import Model, Recipe
+from charrec.model import Model
 from charrec.network import Network
 
 __all__ = ["load_model", "load_network"]
@@ -36,4 +36,4 @@ def load_model(
     wanted = max(2, network.outputs)
     if labels is not None and not len(labels) == len(set(labels) - {""}) == wanted:
         raise CharrecError(f"--labels needs {wanted} different names, in the order of the outputs")
-    return Model(Recipe(), tuple(labels or ()), network)
+    return Model(tuple(labels or ()), network)

@@ -1,9 +1,11 @@
 """A trained recogniser: how it was made, what it answers, its score and its file."""
 
-from charrec.model.model import History, Model, Pass, load
+from charrec.model.loading import bundled_reader, load, load_predictor
+from charrec.model.model import History, Model, Pass
+from charrec.model.predictions import NOT_A_CHARACTER, Predictions
+from charrec.model.reader import ReaderModel
 from charrec.model.recipe import NetworkPlan, Recipe, Stage, SvmPlan
 from charrec.model.scoring import Classification, Regression, evaluate
-from charrec.model.verdicts import NOT_A_CHARACTER, Verdicts
 
 __all__ = [
     "NOT_A_CHARACTER",
@@ -12,11 +14,14 @@ __all__ = [
     "Model",
     "NetworkPlan",
     "Pass",
+    "Predictions",
+    "ReaderModel",
     "Recipe",
     "Regression",
     "Stage",
     "SvmPlan",
-    "Verdicts",
+    "bundled_reader",
     "evaluate",
     "load",
+    "load_predictor",
 ]

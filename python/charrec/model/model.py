@@ -1,10 +1,11 @@
 """Everything between a sample and its answer."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
+import msgspec
 import numpy as np
 
 from charrec.arrays import Flags, Images, Rows
@@ -14,15 +15,15 @@ from charrec.data.arrays import as_samples
 from charrec.data.dataset import are_images
 from charrec.data.pictures import has_image_suffix
 from charrec.data.sources import is_frame
-from charrec.errors import CharrecError, naming, parsing
+from charrec.errors import CharrecError, naming
+from charrec.features import Preparation
 from charrec.files import PathLike
 from charrec.model import codes, storage
+from charrec.model.predictions import NOT_A_CHARACTER, Predictions, allowed_classes
+from charrec.model.prototypes import Prototypes
 from charrec.model.recipe import Recipe
 from charrec.model.svm import Svm
-from charrec.model.verdicts import NOT_A_CHARACTER, Verdicts, allowed_classes
 from charrec.network import Network, Record
-
-BUNDLED = Path(__file__).with_name("bundled.charrec")
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +37,6 @@ class History:
     samples: int = 0
     fingerprints: tuple[str, ...] = ()
     """Of the samples, and of any data that they were drawn from. The data is not kept."""
-    on_images: bool = False
     on_own_data: bool = False
     """The data was the task's."""
     passes: tuple[Pass, ...] = ()
@@ -49,13 +49,25 @@ class History:
 class Model:
     """A classifier if it has `labels`; otherwise it predicts numbers."""
 
-    recipe: Recipe
     labels: tuple[str, ...]
     network: Network | None = None
     svm: Svm | None = None
+    code: str = "one-hot"
+    """How the network's outputs spell a class."""
+    preparation: Preparation | None = None
+    """How an image becomes a row; None if the model takes only rows."""
+    takes_images: bool = False
+    """Whether it learnt from images. If not, a bitmap of the preparation's grid is a row."""
     schema: Schema | None = None
     novelty: Svm | None = None
+    prototypes: Prototypes | None = None
+    recipe: Recipe = field(default_factory=Recipe)
     history: History = History()
+
+    @classmethod
+    def from_saved(cls, saved: storage.SavedModel) -> Self:
+        parts = msgspec.structs.asdict(saved.content)
+        return saved.build(parts | parts.pop("training") | {"schema": parts["table"]}, cls)
 
     def predict(self, samples: Any, alphabet: str | None = None) -> Any:
         """An array of labels, "" for a blank image; or of values, a column for each target.
@@ -67,7 +79,7 @@ class Model:
         values = self._learner.predict(self.features(samples)[0])
         return values[:, 0] if values.shape[1] == 1 else values
 
-    def judge(self, samples: Any, alphabet: str | None = None) -> Verdicts:
+    def judge(self, samples: Any, alphabet: str | None = None) -> Predictions:
         """The labels with their confidence, and the score of every class."""
         if not self.labels:
             raise CharrecError("this model predicts numbers, not classes")
@@ -78,19 +90,19 @@ class Model:
             scores = scores * (allowed | (np.array(self.labels) == NOT_A_CHARACTER))
             scores /= scores.sum(axis=1, keepdims=True).clip(1e-30)
         winners = np.where(allowed, ranks, -np.inf).argmax(axis=1)
-        return Verdicts(self.labels, winners, scores, blank, self.unfamiliar(rows) & ~blank)
+        return Predictions(self.labels, winners, scores, blank, self.unfamiliar(rows) & ~blank)
 
     def features(self, samples: Any) -> tuple[Rows, Flags]:
         """What the network or SVM sees of each sample, and which samples are blank images."""
         samples = self._as_samples(samples)
         if not are_images(samples):
             rows = np.asarray(samples)
-            hint = "one image goes in a list, [image]; " if self.recipe.preparation else ""
+            hint = "one image goes in a list, [image]; " if self.preparation else ""
             require_width(rows, self.inputs, f"{hint}rows")
             return rows, np.zeros(len(rows), bool)
-        if self.recipe.preparation is None:
+        if self.preparation is None:
             raise CharrecError(f"this model takes rows of {self.inputs} numbers, not images")
-        return self.recipe.preparation.measure(samples)
+        return self.preparation.measure(samples)
 
     def table_rows(self, source: Any) -> Rows:
         """The inputs in a table file or a data frame, matched by name."""
@@ -114,15 +126,14 @@ class Model:
 
     def save(self, path: PathLike) -> None:
         """Writes one file, all at once or not at all."""
-        storage.write(self, path)
+        parts = dict(vars(self))
+        training = {name: parts.pop(name) for name in ("recipe", "history")}
+        parts["table"] = parts.pop("schema")
+        storage.write({"kind": "predictor", **parts, "training": training}, path)
 
     @property
     def inputs(self) -> int:
         return self._learner.inputs
-
-    @property
-    def code(self) -> str:
-        return self.recipe.network.code if self.recipe.network else "one-hot"
 
     @property
     def table_schema(self) -> Schema:
@@ -152,26 +163,12 @@ class Model:
     def _as_samples(self, samples: Any) -> Images | Rows:
         is_path = isinstance(samples, str | os.PathLike)
         if is_frame(samples) or (
-            is_path and not has_image_suffix(samples) and not self.history.on_images
+            is_path and not has_image_suffix(samples) and not self.takes_images
         ):
             return self.table_rows(samples)
-        preparation = self.recipe.preparation
+        preparation = self.preparation
         # A model that learnt from bitmaps takes bitmaps of that size as they are.
         is_bitmap = preparation and getattr(samples, "shape", ())[1:] == preparation.grid[::-1]
-        if is_bitmap and not self.history.on_images and self.inputs == np.prod(samples.shape[1:]):
+        if is_bitmap and not self.takes_images and self.inputs == np.prod(samples.shape[1:]):
             samples = samples.reshape(len(samples), self.inputs)
         return as_samples(samples)
-
-
-def load(path: PathLike | None = None) -> Model:
-    """A saved model, or the bundled one."""
-    with naming(path or BUNDLED), parsing("a charrec model"):
-        model = storage.read(Path(path or BUNDLED), Model)
-        # Parts that are each well formed may still not fit together.
-        rows: Rows = np.zeros((1, model.inputs))
-        if model.recipe.preparation:
-            rows = model.features([np.eye(8)])[0]
-        if model.labels and model.rank(rows)[1].shape[1] != len(model.labels):
-            raise CharrecError("damaged: its labels do not match its outputs")
-        model.predict(rows)
-        return model

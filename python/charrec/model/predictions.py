@@ -19,7 +19,7 @@ ALPHABETS = {"digits": string.digits + MARKS, "capitals": string.ascii_uppercase
 
 
 @dataclass(frozen=True, eq=False)
-class Verdicts:
+class Predictions:
     classes: tuple[str, ...]
     winners: Indices
     scores: Rows

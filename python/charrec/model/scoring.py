@@ -10,7 +10,7 @@ from charrec.arrays import Floats, Indices, Labels
 from charrec.data import Dataset, load_dataset
 from charrec.errors import CharrecError, listing
 from charrec.model.model import Model
-from charrec.model.verdicts import Verdicts
+from charrec.model.predictions import Predictions
 
 _Z_95 = 1.959964
 
@@ -25,13 +25,13 @@ class ClassScore(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Classification:
     dataset: Dataset
-    verdicts: Verdicts
+    predictions: Predictions
     on_training_data: bool
 
     @property
     def mistakes(self) -> Indices:
         """The samples answered wrongly. A blank image counts as one."""
-        return np.flatnonzero(self.verdicts.labels != self.dataset.targets)
+        return np.flatnonzero(self.predictions.labels != self.dataset.targets)
 
     @property
     def correct(self) -> int:
@@ -49,15 +49,15 @@ class Classification:
     @property
     def labels(self) -> list[str]:
         """Those that occur, as truth or as answer, in the model's order; a blank comes last."""
-        seen = {*np.unique(self.dataset.targets), *np.unique(self.verdicts.labels)}
-        return [label for label in dict.fromkeys((*self.verdicts.classes, "")) if label in seen]
+        seen = {*np.unique(self.dataset.targets), *np.unique(self.predictions.labels)}
+        return [label for label in dict.fromkeys((*self.predictions.classes, "")) if label in seen]
 
     @property
     def confusion(self) -> Indices:
         """Counts, with a row for each true label and a column for each answer."""
         labels = self.labels
         cells = positions(self.dataset.labels, labels) * len(labels)
-        cells += positions(self.verdicts.labels, labels)
+        cells += positions(self.predictions.labels, labels)
         return np.bincount(cells, minlength=len(labels) ** 2).reshape(len(labels), -1)
 
     @property

@@ -1,13 +1,8 @@
-"""The model file: safetensors, with one JSON metadata key that holds all but the arrays.
-
-The JSON mirrors the fields of `Model`, so changing a field changes the format: raise VERSION and
-add a step to `_MIGRATIONS`.
-"""
+"""The model file: safetensors, with one JSON metadata key that holds all but the arrays."""
 
 import hashlib
 import json
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -18,77 +13,87 @@ import safetensors.numpy
 from numpy.typing import NDArray
 
 from charrec import files
-from charrec.arrays import Floats
 from charrec.errors import CharrecError
+from charrec.model import schema
+from charrec.model.migrations import MIGRATIONS
 from charrec.network import Network
+from charrec.network.conv import ConvNetwork, Convolution
 from charrec.network.processing import Step
 
 T = TypeVar("T")
 Tensors = dict[str, NDArray[Any]]
 
-VERSION = 1
+VERSION = 2
 _KEY = "charrec"
-_MIGRATIONS: dict[int, Callable[[Any], Any]] = {}
-"""For each old version, what turns its content into the next version's."""
 
 
-@dataclass(frozen=True)
-class _SavedNetwork:
-    sizes: tuple[int, ...]
-    transfers: tuple[str, ...]
-    cascade: bool
-    weights: Floats
-    input_steps: tuple[Step, ...]
-    output_steps: tuple[Step, ...]
-    solver: str
-    parameters: dict[str, Any]
-
-
-def write(model: object, path: files.PathLike) -> None:
+def write(parts: Mapping[str, object], path: files.PathLike) -> None:
+    """`parts` are the fields of one kind of `schema.Content`, as the classes that compute."""
     tensors: Tensors = {}
 
     def encode(value: object) -> object:
         if isinstance(value, Network):
-            return _SavedNetwork(*(getattr(value, name) for name in _SavedNetwork.__annotations__))
+            return {name: getattr(value, name) for name in schema.Network.__struct_fields__}
+        if isinstance(value, ConvNetwork):
+            return {"layers": [layer._asdict() for layer in value.layers], "weights": value.weights}
         if not isinstance(value, np.ndarray):
             raise NotImplementedError(type(value))
         name = f"tensor{len(tensors)}"
         tensors[name] = _narrowed(value)
         return name
 
-    content = msgspec.to_builtins(model, enc_hook=encode)
+    content = msgspec.to_builtins(parts, enc_hook=encode)
+    msgspec.convert(content, schema.Content)
     header = {"format": VERSION, "checksum": checksum(content, tensors), "model": content}
     files.write(path, safetensors.numpy.save(tensors, {_KEY: json.dumps(header)}))
 
 
-def read(path: Path, kind: type[T]) -> T:
-    if path.is_dir():
-        raise CharrecError("it is a folder; name a model file")
-    files.check_file_size(path.stat().st_size)
-    with safetensors.safe_open(path, "numpy") as file:
-        metadata, names = file.metadata() or {}, file.keys()
-        if _KEY not in metadata:
-            raise CharrecError("a safetensors file, but not a charrec model")
-        header = json.loads(metadata[_KEY])
-        if header["format"] > VERSION:
-            raise CharrecError(
-                f"its format, {header['format']}, is newer than this charrec's, {VERSION}; "
-                "upgrade charrec"
-            )
-        tensors = {name: file.get_tensor(name) for name in names}
-    content = header["model"]
-    if header["checksum"] != checksum(content, tensors):
-        raise CharrecError("corrupted: its checksum does not match; copy or train it again")
-    for version in range(header["format"], VERSION):
-        content = _MIGRATIONS[version](content)
+class SavedModel:
+    """A model file, checked and brought to the present format."""
 
-    def decode(wanted: type, value: Any) -> object:
-        if wanted is Network:
-            return _network(msgspec.convert(value, _SavedNetwork, dec_hook=decode))
-        tensor = tensors[value]
-        return tensor if tensor.dtype == bool else tensor.astype(np.float64)
+    def __init__(self, path: Path) -> None:
+        if path.is_dir():
+            raise CharrecError("it is a folder; name a model file")
+        files.check_file_size(path.stat().st_size)
+        with safetensors.safe_open(path, "numpy") as file:
+            metadata, names = file.metadata() or {}, file.keys()
+            if _KEY not in metadata:
+                raise CharrecError("a safetensors file, but not a charrec model")
+            header = json.loads(metadata[_KEY])
+            if header["format"] > VERSION:
+                raise CharrecError(
+                    f"its format, {header['format']}, is newer than this charrec's, {VERSION}; "
+                    "upgrade charrec"
+                )
+            self._tensors = {name: file.get_tensor(name) for name in names}
+        content = header["model"]
+        if header["checksum"] != checksum(content, self._tensors):
+            raise CharrecError("corrupted: its checksum does not match; copy or train it again")
+        for version in range(header["format"], VERSION):
+            content = MIGRATIONS[version](content)
+        self.content: schema.Content = msgspec.convert(content, schema.Content)
 
-    return msgspec.convert(content, kind, dec_hook=decode)
+    def build(self, part: object, kind: type[T] | Any) -> T:
+        """A part of the content, as the class that computes with it."""
+        built: T = msgspec.convert(msgspec.to_builtins(part), kind, dec_hook=self._decode)
+        return built
+
+    def _decode(self, kind: type, value: Any) -> object:
+        if kind is Network:
+            return self._network(msgspec.convert(value, schema.Network))
+        if kind is ConvNetwork:
+            layers = tuple(Convolution(**layer) for layer in value["layers"])
+            return ConvNetwork(layers, self._tensors[value["weights"]].astype(np.float32))
+        tensor = self._tensors[value]
+        return tensor.astype(np.float64) if tensor.dtype.kind == "f" else tensor
+
+    def _network(self, saved: schema.Network) -> Network:
+        weights = self._tensors[saved.weights]
+        network = Network(saved.sizes, saved.transfers, cascade=saved.cascade, weights=weights)
+        network.input_steps = self.build(saved.input_steps, tuple[Step, ...])
+        network.output_steps = self.build(saved.output_steps, tuple[Step, ...])
+        network.solver, network.parameters = saved.solver, saved.parameters
+        return network
 
 
 def checksum(content: object, tensors: Tensors) -> str:
@@ -101,16 +106,9 @@ def checksum(content: object, tensors: Tensors) -> str:
 
 def _narrowed(array: NDArray[Any]) -> NDArray[Any]:
     """In the smallest type that loses nothing, and in C order, which safetensors assumes."""
-    for dtype in () if array.dtype == bool else (np.float16, np.float32):
+    for dtype in (np.float16, np.float32) if array.dtype.kind == "f" else ():
         with np.errstate(over="ignore"):
             narrow = np.ascontiguousarray(array, dtype)
         if np.array_equal(narrow, array):
             return narrow
     return np.ascontiguousarray(array)
-
-
-def _network(saved: _SavedNetwork) -> Network:
-    network = Network(saved.sizes, saved.transfers, cascade=saved.cascade, weights=saved.weights)
-    network.input_steps, network.output_steps = saved.input_steps, saved.output_steps
-    network.solver, network.parameters = saved.solver, saved.parameters
-    return network

@@ -1,54 +1,58 @@
-"""Finds and reads the characters on a page."""
+"""Finds and reads the text on a page."""
 
-import os
 from collections.abc import Iterator
-from functools import cache
 from typing import Any
 
-from charrec.errors import CharrecError
+from charrec.errors import naming
 from charrec.files import PathLike
-from charrec.model import Model, load
-from charrec.reading.pages import Page, count_pages, load_page, page_from_pixels
+from charrec.model import Model, ReaderModel, load
+from charrec.model.loading import is_bundled
+from charrec.reading.pages import Page, name_of, only_page, open_document
 from charrec.reading.reader import Reader
-from charrec.reading.results import Box, Character, Reading
+from charrec.reading.results import Box, Character, Reading, Word
 from charrec.threads import limit_threads
 
-__all__ = ["Box", "Character", "Page", "Reader", "Reading", "bundled_model", "read", "read_pages"]
+__all__ = [
+    "Box",
+    "Character",
+    "Page",
+    "Reader",
+    "Reading",
+    "Word",
+    "open_reader",
+    "read",
+    "read_pages",
+]
+
+AnyModel = Model | ReaderModel | PathLike | None
 
 
 def read(
-    image: Any,
-    model: Model | PathLike | None = None,
-    alphabet: str | None = None,
-    *,
-    threads: int | None = None,
+    image: Any, model: AnyModel = None, alphabet: str | None = None, *, threads: int | None = None
 ) -> Reading:
-    """Reads a file, an array or a Pillow image, by default with the bundled model.
+    """Reads a path, bytes, an open file, an array or a Pillow image.
 
-    `alphabet` is "digits" (with . , and -), "capitals", or the characters to expect.
+    `model` is a reader, a model trained on single characters, or the path of either; by default it
+    is the bundled reader. `alphabet` is "digits" (with . , and -), "capitals", or the characters.
     """
-    reader = Reader(_model(model), alphabet)
-    is_file = isinstance(image, str | os.PathLike)
-    if is_file and (count := count_pages(image)) > 1:
-        raise CharrecError(f"{image} has {count} pages; use charrec.read_pages")
+    reader = open_reader(model, alphabet)
     with limit_threads(threads):
-        return reader.read(load_page(image) if is_file else page_from_pixels(image))
+        return reader.read(only_page(image, "use charrec.read_pages"))
 
 
-def read_pages(
-    path: PathLike, model: Model | PathLike | None = None, alphabet: str | None = None
-) -> Iterator[Reading]:
-    """Reads each page of a TIFF or a PDF in turn."""
-    reader = Reader(_model(model), alphabet)
-    return (reader.read(load_page(path, index)) for index in range(count_pages(path)))
+def read_pages(path: Any, model: AnyModel = None, alphabet: str | None = None) -> Iterator[Reading]:
+    """Reads each page of a TIFF or a PDF in turn: a path, bytes or an open file."""
+    reader = open_reader(model, alphabet)
+
+    def readings() -> Iterator[Reading]:
+        with naming(name_of(path)), open_document(path) as document:
+            for index in range(len(document)):
+                yield reader.read(document.page(index))
+
+    return readings()
 
 
-def _model(model: Model | PathLike | None) -> Model:
-    if model is None:
-        return bundled_model()
-    return model if isinstance(model, Model) else load(model)
-
-
-@cache
-def bundled_model() -> Model:
-    return load()
+def open_reader(model: AnyModel = None, alphabet: str | None = None) -> Reader:
+    if not isinstance(model, Model | ReaderModel):
+        model = None if is_bundled(model) else load(model)
+    return Reader(model, alphabet)

@@ -8,7 +8,7 @@ from PIL import Image, ImageDraw, ImageOps
 
 from charrec import files
 from charrec.data import fonts
-from charrec.model.verdicts import MARKS
+from charrec.model.predictions import MARKS
 from charrec.reading.pages import Page
 from charrec.reading.results import Box, Reading
 from charrec.text import printable
@@ -31,10 +31,10 @@ def tagged(page: Page, tags: list[tuple[Box, str, str]]) -> Image.Image:
     """Each tag is a box, its text and its colour. A mark's tag goes below it."""
     heights = [(box.bottom - box.top) / page.scale for box, _, _ in tags] or [_LEGIBLE]
     zoom = max(
-        1.0, min(_LEGIBLE / max(1, float(np.median(heights))), _MAX_SIDE / max(page.pixels.shape))
+        1.0, min(_LEGIBLE / max(1, float(np.median(heights))), _MAX_SIDE / max(page.picture.size))
     )
     picture, margin = (
-        Image.fromarray(page.pixels).convert("RGB"),
+        page.picture.convert("RGB"),
         int(0.45 * max(heights) * zoom) + 8,
     )
     picture = picture.resize((round(picture.width * zoom), round(picture.height * zoom)))

@@ -1,116 +1,175 @@
-"""The pages of image files and PDFs, at a size that is quick to work on."""
+"""The pages of image files and PDFs, upright and at their full size."""
 
+import io
 import math
+import os
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, BinaryIO, NamedTuple, Protocol
 
-import numpy as np
 from PIL import Image
 
-from charrec.arrays import Grey
+from charrec import files
 from charrec.data import pictures
 from charrec.errors import CharrecError, naming, parsing
 from charrec.files import PathLike
+from charrec.image import MAX_PIXELS
 
 MAX_PAGES = 20_000
-# A larger page is shrunk by a whole factor; an A4 scan at 300 dpi just fits.
-_WORKING_PIXELS = 9_000_000
-_PDF_DPI = 300
+# Boxes on a PDF page count this many pixels to the inch. A page of up to _PDF_PIXELS is drawn so.
+_PDF_DPI, _PDF_PIXELS = 300, 12_000_000
+# A larger page is drawn more coarsely, but not below this: 6-point capitals are then 9 pixels high.
+_PDF_LEAST_DPI = 150
 # PDFium cannot be used from two threads at once.
-_PDF_LOCK = threading.Lock()
+_PDF_LOCK = threading.RLock()
 
 
 class Page(NamedTuple):
-    pixels: Grey
-    """(H, W) or (H, W, 3)."""
+    picture: Image.Image
+    """In mode L or RGB."""
     scale: float = 1.0
-    """Pixels of the original to one of these."""
+    """The units of a box to one pixel."""
 
-    def shrunk(self, factor: int) -> "Page":
-        if factor < 2:
-            return self
-        return Page(np.asarray(Image.fromarray(self.pixels).reduce(factor)), self.scale * factor)
+    def within(self, side: int | None) -> "Page":
+        """Shrunk by a whole factor, if it is larger."""
+        factor = -(-max(self.picture.size) // side) if side else 1
+        return Page(self.picture.reduce(factor), self.scale * factor) if factor > 1 else self
 
     def turned(self, degrees: int) -> "Page":
-        if not degrees:
-            return self
-        return Page(
-            np.asarray(Image.fromarray(self.pixels).rotate(degrees, expand=True)), self.scale
-        )
+        """Anticlockwise, by a multiple of 90."""
+        return Page(self.picture.rotate(degrees, expand=True), self.scale) if degrees else self
+
+
+class Document(Protocol):
+    """An open file of pages. It is parsed once, however many there are."""
+
+    def __len__(self) -> int: ...
+
+    def page(self, index: int) -> Page: ...
 
 
 def is_page_file(path: PathLike) -> bool:
-    return pictures.has_image_suffix(path) or _is_pdf(path)
+    return pictures.has_image_suffix(path) or Path(path).suffix.lower() == ".pdf"
 
 
-def count_pages(path: PathLike) -> int:
-    if _is_pdf(path):
-        with _document(path) as document:
-            count = len(document)
-    else:
-        with pictures.opened(path) as picture:
-            # The further frames of other formats are an animation or a preview.
-            count = getattr(picture, "n_frames", 1) if picture.format == "TIFF" else 1
-    if count > MAX_PAGES:
-        raise CharrecError(f"{path}: {count:,} pages are over the limit of {MAX_PAGES:,}; split it")
-    return count
-
-
-def load_page(path: PathLike, index: int = 0) -> Page:
-    if _is_pdf(path):
-        return _render(path, index)
-    with pictures.opened(path) as picture:
-        if index:
-            picture.seek(index)
-        return _from_picture(picture)
-
-
-def page_from_pixels(pixels: Any) -> Page:
-    return _from_picture(pictures.as_picture(pixels))
-
-
-def _from_picture(picture: Image.Image) -> Page:
-    side, factor = (
-        max(picture.size),
-        math.ceil(math.sqrt(math.prod(picture.size) / _WORKING_PIXELS)),
+def is_file(source: Any) -> bool:
+    """A path, bytes or an open file, and not pixels."""
+    return isinstance(source, str | os.PathLike | bytes | bytearray | memoryview) or hasattr(
+        source, "read"
     )
-    # JPEG decodes straight to a half, a quarter or an eighth.
-    small = pictures.shrunk(
-        picture, factor + factor % 2 * (factor > 1 and picture.format == "JPEG")
-    )
-    return Page(np.asarray(small), side / max(small.size))
 
 
-def _is_pdf(path: PathLike) -> bool:
-    return Path(path).suffix.lower() == ".pdf"
+def name_of(source: Any) -> str:
+    name = source if isinstance(source, str | os.PathLike) else getattr(source, "name", None)
+    return os.fspath(name) if isinstance(name, str | os.PathLike) else "the image"
 
 
 @contextmanager
-def _document(path: PathLike) -> Iterator[Any]:
+def open_document(source: Any) -> Iterator[Document]:
+    """From a path, bytes or an open binary file. Its errors do not name the source."""
+    with ExitStack() as stack:
+        file = stack.enter_context(_binary(source))
+        is_pdf = b"%PDF-" in file.read(1024) and not pictures.has_image_suffix(name_of(source))
+        file.seek(0)
+        document = stack.enter_context(_pdf(file) if is_pdf else _frames(file))
+        if len(document) > MAX_PAGES:
+            raise CharrecError(
+                f"{len(document):,} pages are over the limit of {MAX_PAGES:,}; split it"
+            )
+        yield document
+
+
+def only_page(source: Any, advice: str) -> Page:
+    """Of a file, an array or a Pillow image. `advice` is for a file that has several."""
+    if not is_file(source):
+        return Page(pictures.upright(pictures.as_picture(source)))
+    with naming(name_of(source)), open_document(source) as document:
+        if len(document) > 1:
+            raise CharrecError(f"it has {len(document)} pages; {advice}")
+        return document.page(0)
+
+
+def _binary(source: Any) -> AbstractContextManager[BinaryIO]:
+    if isinstance(source, str | os.PathLike):
+        file = Path(source).open("rb")  # noqa: SIM115
+        if file.seekable():
+            return file
+        with file:
+            return _binary(file)
+    if isinstance(source, io.TextIOBase):
+        raise CharrecError('it is open as text; open it with "rb"')
+    content = source.read(files.MAX_BYTES + 1) if hasattr(source, "read") else source
+    files.check_file_size(len(content))
+    return io.BytesIO(content)
+
+
+class _Frames:
+    def __init__(self, picture: Image.Image) -> None:
+        self._picture, self._frames = picture, pictures.page_frames(picture)
+
+    def __len__(self) -> int:
+        return len(self._frames)
+
+    def page(self, index: int) -> Page:
+        with pictures.decoding():
+            self._picture.seek(self._frames[index])
+            upright = pictures.upright(self._picture)
+            # The next frame is decoded into the same memory.
+            return Page(upright.copy() if upright is self._picture and len(self) > 1 else upright)
+
+
+@contextmanager
+def _frames(file: BinaryIO) -> Iterator[Document]:
+    with pictures.decoding():
+        document = _Frames(pictures.open_picture(file))
+    yield document
+
+
+class _Pdf:
+    def __init__(self, document: Any) -> None:
+        self._document, self._count = document, len(document)
+
+    def __len__(self) -> int:
+        return self._count
+
+    def page(self, index: int) -> Page:
+        with _PDF_LOCK, parsing("a whole PDF"):
+            page = self._document[index]
+            try:
+                dpi = _resolution(*page.get_size())
+                bitmap = page.render(dpi / 72)
+                picture = bitmap.to_pil().convert("RGB")
+                bitmap.close()
+            finally:
+                page.close()
+        return Page(picture, _PDF_DPI / dpi)
+
+
+@contextmanager
+def _pdf(file: BinaryIO) -> Iterator[Document]:
     import pypdfium2
 
-    with (
-        _PDF_LOCK,
-        naming(path),
-        parsing("a PDF that opens without a password"),
-        Path(path).open("rb") as file,
-    ):
-        document = pypdfium2.PdfDocument(file)
-        try:
-            yield document
-        finally:
-            document.close()
+    with _PDF_LOCK, parsing("a PDF that opens without a password"):
+        opened = pypdfium2.PdfDocument(file)
+        # Without this, what was typed into a form's fields is not drawn.
+        opened.init_forms()
+        document = _Pdf(opened)
+    try:
+        yield document
+    finally:
+        with _PDF_LOCK:
+            opened.close()
 
 
-def _render(path: PathLike, index: int) -> Page:
-    """Boxes are in the pixels of a page rendered at _PDF_DPI."""
-    with _document(path) as document:
-        page, full = document[index], _PDF_DPI / 72
-        scale = min(full, math.sqrt(_WORKING_PIXELS / math.prod(page.get_size())))
-        bitmap = page.render(scale)
-        pixels = np.asarray(bitmap.to_pil().convert("RGB"))
-        bitmap.close()
-        return Page(pixels, full / scale)
+def _resolution(width: float, height: float) -> float:
+    """For a page of so many points. A scan saved at 72 dpi makes a huge page, which may go to that."""
+    area = max(width * height, 1) / 72**2
+    most = math.sqrt(MAX_PIXELS / area)
+    if most < 72:
+        raise CharrecError(
+            f"a page of {width / 72:.0f} by {height / 72:.0f} inches is over the limit of "
+            f"{MAX_PIXELS // 10**6} megapixels at 72 dpi"
+        )
+    return min(_PDF_DPI, max(_PDF_LEAST_DPI, math.sqrt(_PDF_PIXELS / area)), most)

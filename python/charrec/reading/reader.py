@@ -1,122 +1,148 @@
-"""From a page to a Reading, with one model and one alphabet."""
+"""From a page to a Reading, through the finder, the recogniser and the decoder."""
 
-import math
+from itertools import groupby
+from typing import NamedTuple
 
 import numpy as np
 
-from charrec.arrays import Flags, Indices, Rows
+from charrec import _core
 from charrec.errors import CharrecError
-from charrec.model import Model
-from charrec.reading.alphabet import Alphabet
-from charrec.reading.attempts import Attempt, attempt
-from charrec.reading.layout import MARK_OF, Layout, Look, Shades
-from charrec.reading.lines import Line
+from charrec.model import Model, ReaderModel, bundled_reader
+from charrec.reading import choice
+from charrec.reading.alphabet import Alphabet, Answer
+from charrec.reading.decoder import Decoded, Decoder, classes_of
+from charrec.reading.finder import Line, Region, find_lines, survey, turn_votes
+from charrec.reading.glyphs import glyphs_in
 from charrec.reading.pages import Page
+from charrec.reading.recogniser import score_columns
 from charrec.reading.results import Box, Character, Reading
-from charrec.reading.search import Finding, search
-from charrec.reading.spacing import SURE
+from charrec.reading.shades import shades
+from charrec.reading.taught import TaughtReader
 
 DOUBTFUL_BELOW = 0.9
-# Trained towards smoothed targets and on few samples, other models are seldom as sure.
-_OWN_MODEL_DOUBTFUL_BELOW = 0.7
+# Trained towards smoothed targets and on few samples, a taught model is seldom as sure.
+TAUGHT_DOUBTFUL_BELOW = 0.7
+MAX_LINES = 20_000
+_LINES_AT_ONCE = 128
+# Another turn is tried if the finder gives it this share of the votes for upright.
+_RIVAL_VOTES = 0.25
+
+
+class Analysis(NamedTuple):
+    """What the stages made of a page, before any alphabet or taught model has its say."""
+
+    page: Page
+    """Upright."""
+    turned: int
+    regions: list[Region]
+    rows: list[list[Decoded]]
+    """The lines that are text, in reading order."""
+    unread: list[Decoded]
 
 
 class Reader:
-    def __init__(self, model: Model, alphabet: str | None = None) -> None:
-        if model.recipe.preparation is None or not model.labels:
-            raise CharrecError(
-                "this model was not trained on images, so it cannot read; use predict"
-            )
-        self.model, self.alphabet = model, Alphabet(model.labels, alphabet)
-        self._frame = float(np.clip(1 / model.recipe.preparation.usual_size, 1, 8))
+    """Reads pages with one model and one alphabet."""
+
+    def __init__(
+        self, model: Model | ReaderModel | None = None, alphabet: str | None = None
+    ) -> None:
+        self.model = model if isinstance(model, ReaderModel) else bundled_reader()
+        classes = classes_of(self.model)
+        self._taught = TaughtReader(model, classes) if isinstance(model, Model) else None
+        if isinstance(model, Model) and self._taught:
+            self._alphabet = Alphabet(self._taught.classes, alphabet, model.labels)
+            self._decode, self._doubtful_below = Decoder(self.model), TAUGHT_DOUBTFUL_BELOW
+        else:
+            self._alphabet = Alphabet(classes, alphabet)
+            self._decode = Decoder(self.model, self._alphabet.priors)
+            self._doubtful_below = DOUBTFUL_BELOW
+        self._is_named = np.array([label.isalnum() for label in classes])
 
     def read(self, page: Page) -> Reading:
-        return self.reading(self.find(page), page.scale)
+        return self.reading(self.analyse(page))
 
-    def find(self, page: Page) -> Finding:
-        return search(page, self._look_at, lambda line: not _in_foreign_words(line).all())
+    def analyse(self, page: Page) -> Analysis:
+        """The page is turned only if it reads well that way, and clearly better than as it is."""
+        upright = self._analyse_turned(page, 0)
+        votes = turn_votes(upright.regions)
+        best, (worth, count) = upright, self._worth(upright)
+        needed = worth + 0.6 + 0.1 * count
+        for quarters in (1 + np.argsort(-votes[1:])).tolist():
+            if votes[quarters] > max(_RIVAL_VOTES * votes[0], 0.3 * votes.max(), 1):
+                rival = self._analyse_turned(page, 90 * quarters)
+                worth, count = self._worth(rival)
+                if worth > max(needed, 0.4 * count):
+                    best, needed = rival, worth
+        return best
 
-    def lay_out(self, shades: Shades, look: Look) -> Layout:
-        return shades.lay_out(look, self._frame, latin=self.alphabet.knows_dirt)
-
-    def reading(self, finding: Finding, scale: float) -> Reading:
-        lines, left_out = [], []
-        for line in finding.lines:
-            foreign = _in_foreign_words(line)
-            left_out += self._left_out(line, foreign)
-            lines += [] if foreign.all() else [line.keep(~foreign) if foreign.any() else line]
+    def reading(self, analysis: Analysis) -> Reading:
         characters: list[Character] = []
-        if lines and finding.best:
-            starts = np.concatenate([line.starts_group for line in lines])
-            answers = self.alphabet.answers(np.vstack([line.scores for line in lines]), starts)
-            ends = np.cumsum([len(line) for line in lines])[:-1]
-            by_line = zip(lines, *(np.split(one, ends) for one in answers), strict=True)
-            for number, (line, classes, confidence) in enumerate(by_line):
-                marks = [mark.confidence for mark in line.marks]
-                confidence = np.append(confidence * self._soundness(line), marks) * _trust(
-                    line, finding.best, finding.prominence
+        left_out: list[str] = []
+        for row in analysis.rows:
+            number = characters[-1].line + 1 if characters else 0
+            words = [word for text in row for word in self._words(text, analysis.page.scale)]
+            left_out += [
+                "".join(answer.text for answer, _ in word)
+                for word in words
+                if word[0][0].is_left_out
+            ]
+            kept = (word for word in words if not word[0][0].is_left_out)
+            characters += (
+                Character(
+                    text, confidence, confidence < self._doubtful_below, box, number, group, others
                 )
-                characters += self._characters(line, number, classes, confidence, scale)
-        return Reading(tuple(characters), finding.turned, tuple(left_out), finding.unread)
+                for group, word in enumerate(kept)
+                for (text, confidence, others, _), box in word
+            )
+        return Reading(tuple(characters), analysis.turned, tuple(left_out), len(analysis.unread))
 
-    def _look_at(self, shades: Shades, look: Look) -> Attempt:
-        return attempt(look, self.lay_out(shades, look), self.model, self.alphabet)
+    def _analyse_turned(self, page: Page, degrees: int) -> Analysis:
+        page, regions, candidates = page.turned(degrees), [], []
+        for pyramid in map(_core.Pyramid, shades(page.picture)):
+            own = survey(self.model.finder, pyramid)
+            regions += own
+            candidates += self._read_lines(pyramid, find_lines(own))
+        kept, unread = choice.choose(candidates)
+        rows = [[kept[index] for index in row] for row in _core.rows(list(map(_span, kept)))]
+        return Analysis(page, degrees, regions, rows, unread)
 
-    def _left_out(self, line: Line, foreign: Flags) -> list[str]:
-        sure_marks = (mark.text for mark in line.marks if mark.confidence == SURE)
-        texts = [text for text in sure_marks if text not in self.alphabet.marks]
-        for group in (group[foreign[group]] for group in line.groups if foreign[group].any()):
-            classes, _ = Alphabet(self.model.labels, None).answers(line.scores[group], group < 0)
-            texts.append("".join(self.model.labels[index] for index in classes))
-        return texts
+    def _read_lines(self, pyramid: _core.Pyramid, lines: list[Line]) -> list[Decoded]:
+        if len(lines) > MAX_LINES:
+            raise CharrecError(
+                f"the page has {len(lines):,} separate pieces of text, and the limit is "
+                f"{MAX_LINES:,}; cut it into parts"
+            )
+        decoded = []
+        for start in range(0, len(lines), _LINES_AT_ONCE):
+            some = lines[start : start + _LINES_AT_ONCE]
+            decoded += self._decode(
+                pyramid, some, score_columns(self.model.recogniser, pyramid, some)
+            )
+        return decoded
 
-    def _soundness(self, line: Line) -> Rows:
-        """A character that had to be cut out or pieced together may be the wrong ink."""
-        soundness: Rows = np.exp(np.minimum(line.priors + 1, 0) / 60)
-        if self.model.novelty is None:
-            return soundness
-        return (
-            np.where(self.model.unfamiliar(self.model.features(line.images)[0]), 0.5, 1) * soundness
+    def _worth(self, analysis: Analysis) -> tuple[float, int]:
+        """The sure letters and digits less the unsure characters; and the number of characters."""
+        texts = [text for row in analysis.rows for text in row]
+        worth = sum(
+            float(((text.chances * self._is_named).max(axis=1) ** 2).sum()) for text in texts
         )
+        return worth, sum(map(len, texts))
 
-    def _characters(
-        self, line: Line, number: int, classes: Indices, confidence: Rows, scale: float
-    ) -> list[Character]:
-        """`confidence` is of the characters, then of the marks."""
-        least = DOUBTFUL_BELOW if self.alphabet.knows_dirt else _OWN_MODEL_DOUBTFUL_BELOW
-        texts = [
-            *(self.model.labels[index] for index in classes),
-            *(mark.text for mark in line.marks),
-        ]
-        boxes = [*line.boxes, *(mark.box for mark in line.marks)]
-        found = sorted(
-            zip(texts, confidence.tolist(), boxes, line.group_numbers, strict=True),
-            key=lambda one: one[2][0] + one[2][2],
+    def _words(self, text: Decoded, scale: float) -> list[list[tuple[Answer, Box]]]:
+        """A run of characters that are left out is a word of its own, and so parts its neighbours."""
+        if self._taught:
+            text = self._taught(text, self._alphabet.priors)
+        answers = self._alphabet.answers(text.chances, text.after_space)
+        boxes = [Box.scaled(glyph.box, scale) for glyph in glyphs_in(text, text.boxes)]
+        keys = zip(
+            np.cumsum(text.after_space).tolist(), (one.is_left_out for one in answers), strict=True
         )
-        return [
-            Character(text, sure, sure < least, Box.scaled(box, scale), number, group)
-            for text, sure, box, group in found
-            if text not in MARK_OF.values() or text in self.alphabet.marks
-        ]
+        words = groupby(zip(keys, answers, boxes, strict=True), lambda one: one[0])
+        return [[(answer, box) for _, answer, box in word] for _, word in words]
 
 
-def _in_foreign_words(line: Line) -> Flags:
-    """The letters of words outside the alphabet, such as a unit. Digits that adjoin them stay."""
-    alphabet, in_words = line.alphabet, np.zeros(len(line), bool)
-    is_alien = alphabet.foreignness(line.scores) > 0.9
-    for group in line.groups if is_alien.sum() >= 2 else ():
-        is_letter = np.pad(alphabet.outsiders(line.scores[group]), 1)
-        # One between two letters is a letter too: an I or an O.
-        is_letter = is_letter[1:-1] | (is_letter[:-2] & is_letter[2:])
-        for run in np.split(group, np.flatnonzero(np.diff(is_letter)) + 1):
-            in_words[run] = is_alien[run].sum() >= (2 if len(run) < 3 else 1)
-    return in_words
-
-
-def _trust(line: Line, best: Attempt, prominence: float) -> float:
-    """Among much clutter, a few shapes look like characters by chance."""
-    found = sum(float(one.worth.clip(0).sum()) for one in best.lines)
-    cluttered = len(best.dirt) / (len(best.dirt) + 4 * found + 1e-9)
-    return 1 - max(cluttered, 0.7 - 3 * prominence) * math.exp(
-        -max(0.0, float(line.worth.sum())) / 1.5
-    )
+def _span(text: Decoded) -> dict[str, object]:
+    xs, ys = zip(*text.line.centre, strict=True)
+    ends = (text.boxes[[0, -1], 0] + text.boxes[[0, -1], 2]) / 2
+    left, right = zip(ends.tolist(), np.interp(ends, xs, ys).tolist(), strict=True)
+    return {"left": left, "right": right, "height": text.line.height}

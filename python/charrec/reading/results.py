@@ -1,10 +1,14 @@
 """What was read."""
 
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import groupby
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
-from charrec.arrays import Rows
+import msgspec
+
+from charrec.errors import counted, listing
 
 
 class Box(NamedTuple):
@@ -16,8 +20,13 @@ class Box(NamedTuple):
     bottom: int
 
     @classmethod
-    def scaled(cls, sides: Rows, scale: float) -> Self:
-        return cls(*(round(side * scale) for side in sides.tolist()))
+    def scaled(cls, sides: Iterable[float], scale: float) -> Self:
+        return cls(*(round(side * scale) for side in sides))
+
+    @classmethod
+    def around(cls, boxes: Iterable["Box"]) -> Self:
+        lefts, tops, rights, bottoms = zip(*boxes, strict=True)
+        return cls(min(lefts), min(tops), max(rights), max(bottoms))
 
 
 @dataclass(frozen=True)
@@ -28,7 +37,48 @@ class Character:
     box: Box
     line: int
     group: int
-    """Within its line; wide gaps part the groups."""
+    """The number of its word within the line."""
+    alternatives: tuple[tuple[str, float], ...] = ()
+    """What it may be, each with its confidence, the likeliest first."""
+
+
+@dataclass(frozen=True)
+class Word:
+    characters: tuple[Character, ...]
+
+    @property
+    def text(self) -> str:
+        return "".join(one.text for one in self.characters)
+
+    @property
+    def confidence(self) -> float:
+        """That of its least sure character."""
+        return min(one.confidence for one in self.characters)
+
+    @property
+    def doubtful(self) -> bool:
+        return any(one.doubtful for one in self.characters)
+
+    @property
+    def box(self) -> Box:
+        return Box.around(one.box for one in self.characters)
+
+    @property
+    def line(self) -> int:
+        return self.characters[0].line
+
+
+class LineRow(NamedTuple):
+    """One line, as a row of a table."""
+
+    line: int
+    text: str
+    confidence: float
+    doubtful: bool
+    left: int
+    top: int
+    right: int
+    bottom: int
 
 
 @dataclass(frozen=True)
@@ -37,22 +87,22 @@ class Reading:
     turned: int = 0
     """The degrees anticlockwise by which the page was turned, after any EXIF rotation."""
     left_out: tuple[str, ...] = ()
-    """Words and marks that are plainly not in the alphabet."""
+    """Words and signs that are plainly not in the alphabet."""
     unread: int = 0
-    """Patches of ink as tall as the characters that were taken for none."""
+    """Places that look like text, but in which nothing could be read."""
+
+    @cached_property
+    def words(self) -> tuple[Word, ...]:
+        groups = groupby(self.characters, lambda one: (one.line, one.group))
+        return tuple(Word(tuple(characters)) for _, characters in groups)
 
     def by_line(self) -> list[list[Character]]:
         return [list(line) for _, line in groupby(self.characters, lambda one: one.line)]
 
     @property
     def lines(self) -> list[str]:
-        return [
-            " ".join(
-                "".join(one.text for one in group)
-                for _, group in groupby(line, lambda one: one.group)
-            )
-            for line in self.by_line()
-        ]
+        by_line = groupby(self.words, lambda word: word.line)
+        return [" ".join(word.text for word in words) for _, words in by_line]
 
     @property
     def text(self) -> str:
@@ -60,3 +110,42 @@ class Reading:
 
     def __str__(self) -> str:
         return self.text
+
+    def notes(self) -> list[str]:
+        """What someone who takes the text on trust should know."""
+        doubts = [
+            f"{word.text!r} on line {word.line + 1} ({word.confidence:.0%})"
+            for word in self.words
+            if word.doubtful
+        ]
+        notes = {
+            f"turned by {self.turned} degrees anticlockwise": self.turned,
+            f"left out, as not in the alphabet: {listing(map(repr, self.left_out))}": self.left_out,
+            "no characters found": not self.characters,
+            f"not read: {counted(self.unread, 'place that looks', 'places that look')} like text": self.unread,
+            f"doubtful: {listing(doubts, 20)}": doubts,
+        }
+        return [note for note, applies in notes.items() if applies]
+
+    def rows(self) -> list[LineRow]:
+        wholes = (Word(tuple(line)) for line in self.by_line())
+        return [
+            LineRow(whole.line, text, round(whole.confidence, 4), whole.doubtful, *whole.box)
+            for text, whole in zip(self.lines, wholes, strict=True)
+        ]
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain values, as `charrec read --json` prints them."""
+        words = [
+            {
+                name: getattr(word, name)
+                for name in ("text", "confidence", "doubtful", "box", "line")
+            }
+            for word in self.words
+        ]
+        plain: dict[str, Any] = msgspec.to_builtins(self)
+        return {"text": self.text, **plain, "words": msgspec.to_builtins(words)}
+
+    @classmethod
+    def from_dict(cls, plain: Mapping[str, Any]) -> Self:
+        return msgspec.convert(plain, cls)

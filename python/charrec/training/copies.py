@@ -11,7 +11,7 @@ from charrec.model import Recipe, Stage
 
 
 @dataclass(frozen=True, eq=False)
-class Material:
+class TrainingSet:
     """A data set, with the features of its samples as they are."""
 
     recipe: Recipe
@@ -20,8 +20,10 @@ class Material:
     classes: tuple[str, ...]
     """Of the whole data set, if this is a part of it. Empty for regression."""
 
-    def take(self, indices: Indices) -> "Material":
-        return Material(self.recipe, self.dataset.take(indices), self.rows[indices], self.classes)
+    def take(self, indices: Indices) -> "TrainingSet":
+        return TrainingSet(
+            self.recipe, self.dataset.take(indices), self.rows[indices], self.classes
+        )
 
     def copies(self, stage: Stage, random: "np.random.Generator") -> tuple[Rows, Indices]:
         """The rows, and the sample that each came from."""

@@ -8,40 +8,53 @@ import numpy as np
 from charrec.data import Dataset
 from charrec.errors import CharrecError, counted, listing
 from charrec.model import NOT_A_CHARACTER, History, Model, NetworkPlan, Recipe, evaluate
+from charrec.model.prototypes import Prototypes
+from charrec.model.scoring import positions
 from charrec.network import Network
 from charrec.network.committee import average
 from charrec.network.initial import dividerand, matlab_stream
-from charrec.training.copies import Material
+from charrec.training.copies import TrainingSet
 from charrec.training.schedule import Progress, Watcher, initial_network, run_stages
 
 log = logging.getLogger("charrec")
+_PROTOTYPE_ROWS = 5000
 
 
 def fit(recipe: Recipe, dataset: Dataset, watch: Watcher = lambda _: None) -> Model:
-    material = _material(recipe, dataset)
-    model, training, unseen = _fit_learner(material, watch)
+    samples = _training_set(recipe, dataset)
+    model, training, unseen = _fit_learner(samples, watch)
     if recipe.novelty:
-        from charrec.training.machines import train_novelty
+        from charrec.training.svm import train_novelty
 
         model = replace(model, novelty=train_novelty(recipe.novelty, training))
+    if model.takes_images:
+        model = replace(model, prototypes=_prototypes(training))
     history = replace(
         model.history,
         samples=len(training.dataset),
         fingerprints=tuple(filter(None, (dataset.fingerprint(), dataset.drawn_from))),
-        on_images=dataset.has_images,
         on_own_data=dataset.is_built_in,
         held_back_score=repr(evaluate(model, unseen.dataset)) if unseen else "",
     )
     return replace(model, history=history)
 
 
-def _fit_learner(material: Material, watch: Watcher) -> tuple[Model, Material, Material | None]:
+def _fit_learner(
+    samples: TrainingSet, watch: Watcher
+) -> tuple[Model, TrainingSet, TrainingSet | None]:
     """The model, what it was trained on, and what it may be scored on."""
-    recipe = material.recipe
-    model = Model(recipe, material.classes, schema=material.dataset.schema)
-    training, validation = _hold_back(material)
+    recipe = samples.recipe
+    model = Model(
+        samples.classes,
+        code=recipe.network.code if recipe.network else "one-hot",
+        preparation=recipe.preparation,
+        takes_images=samples.dataset.has_images,
+        schema=samples.dataset.schema,
+        recipe=recipe,
+    )
+    training, validation = _hold_back(samples)
     if recipe.svm:
-        from charrec.training.machines import train_svm
+        from charrec.training.svm import train_svm
 
         watch(Progress("support vector machine"))
         svm, chosen = train_svm(recipe.svm, training)
@@ -50,14 +63,27 @@ def _fit_learner(material: Material, watch: Watcher) -> tuple[Model, Material, M
     plan, stream, unseen = recipe.network, matlab_stream(recipe.seed), validation
     assert plan is not None
     networks = [initial_network(plan, training, stream) for _ in range(plan.members)]
-    if recipe.dividerand and len(material.rows) > 3:
+    if recipe.dividerand and len(samples.rows) > 3:
         # As in MATLAB, the division comes after the scaling and the weights, from the same stream.
-        training, validation, unseen = map(material.take, dividerand(len(material.rows), stream))
+        training, validation, unseen = map(samples.take, dividerand(len(samples.rows), stream))
     histories = [run_stages(network, plan, training, validation, watch) for network in networks]
     network, history = _joined(plan, networks, histories)
     model = replace(model, network=network, history=history)
     _report_stuck_stages(model, training)
     return model, training, unseen
+
+
+def _prototypes(training: TrainingSet) -> Prototypes:
+    """Distorted copies stand in for the variety that a few samples lack."""
+    dataset, preparation = training.dataset, training.recipe.preparation
+    assert preparation is not None
+    classes = positions(dataset.labels, training.classes)
+    copies = min(20, _PROTOTYPE_ROWS // len(dataset))
+    if not copies:
+        return Prototypes.fit(training.rows, classes)
+    return Prototypes.fit(
+        preparation.measure(dataset.images, 1, copies)[0], classes.repeat(1 + copies)
+    )
 
 
 def _joined(
@@ -74,32 +100,32 @@ def _joined(
     return min(zip(networks, histories, strict=True), key=objective)
 
 
-def _hold_back(material: Material) -> tuple[Material, Material | None]:
-    recipe = material.recipe
+def _hold_back(samples: TrainingSet) -> tuple[TrainingSet, TrainingSet | None]:
+    recipe = samples.recipe
     if not recipe.validation:
-        return material, None
-    rest, held = material.dataset.split(recipe.validation, np.random.default_rng(recipe.seed))
+        return samples, None
+    rest, held = samples.dataset.split(recipe.validation, np.random.default_rng(recipe.seed))
     if not len(held):
         raise CharrecError("there are too few samples to hold any back; leave out --validation")
-    return material.take(rest), material.take(held)
+    return samples.take(rest), samples.take(held)
 
 
-def _material(recipe: Recipe, dataset: Dataset) -> Material:
+def _training_set(recipe: Recipe, dataset: Dataset) -> TrainingSet:
     classes = () if dataset.is_regression else dataset.classes
     if recipe.preparation is None or not dataset.has_images:
-        return Material(recipe, dataset, np.asarray(dataset.samples), classes)
+        return TrainingSet(recipe, dataset, np.asarray(dataset.samples), classes)
     rows, blank = recipe.preparation.measure(dataset.images)
-    material = Material(recipe, dataset, rows, classes)
+    samples = TrainingSet(recipe, dataset, rows, classes)
     if not blank.any():
-        return material
+        return samples
     if lost := sorted(set(classes) - set(dataset.labels[~blank].tolist())):
         raise CharrecError(f"every image of {listing(lost)} is blank")
     names = listing(map(dataset.name, np.flatnonzero(blank).tolist()), 3)
     log.warning("left out %s: %s", counted(int(blank.sum()), "blank image"), names)
-    return material.take(np.flatnonzero(~blank))
+    return samples.take(np.flatnonzero(~blank))
 
 
-def _report_stuck_stages(model: Model, training: Material) -> None:
+def _report_stuck_stages(model: Model, training: TrainingSet) -> None:
     """Names the classes that a network failed to learn from its own clean samples."""
     if not model.labels:
         return
@@ -110,9 +136,9 @@ def _report_stuck_stages(model: Model, training: Material) -> None:
     if history.first_stage and model.recipe.noise:
         ends = {"stage 1": (history.first_stage, history.passes[0].record)} | ends
     for name, (network, record) in ends.items():
-        verdicts = replace(model, network=network).judge(rows)
+        predictions = replace(model, network=network).judge(rows)
         # An output that has saturated at 0 can still be the largest by chance.
-        learnt = (verdicts.labels == labels) & (verdicts.confidence > 0.01)
+        learnt = (predictions.labels == labels) & (predictions.confidence > 0.01)
         if missed := sorted(set(labels.tolist()) - {*labels[learnt].tolist(), NOT_A_CHARACTER}):
             log.warning(
                 "%s got stuck (stop: %s) and never learnt %s; try another --seed or more --epochs",

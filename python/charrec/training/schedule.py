@@ -11,7 +11,7 @@ from charrec.model import History, NetworkPlan, Pass, codes
 from charrec.model.scoring import positions
 from charrec.network import Epoch, Network, Record
 from charrec.network.solvers import SOLVERS
-from charrec.training.copies import Material
+from charrec.training.copies import TrainingSet
 
 
 class Progress(NamedTuple):
@@ -26,9 +26,9 @@ Watcher = Callable[[Progress], object]
 
 
 def initial_network(
-    plan: NetworkPlan, material: Material, random: "np.random.RandomState"
+    plan: NetworkPlan, samples: TrainingSet, random: "np.random.RandomState"
 ) -> Network:
-    rows, targets = material.rows, _targets(plan, material)
+    rows, targets = samples.rows, _targets(plan, samples)
     if plan.input_range:
         rows = np.full((2, rows.shape[1]), np.array(plan.input_range)[:, None])
         targets = np.stack([targets.min(axis=0), targets.max(axis=0)])
@@ -49,8 +49,8 @@ def initial_network(
 def run_stages(
     network: Network,
     plan: NetworkPlan,
-    training: Material,
-    held_back: Material | None,
+    training: TrainingSet,
+    held_back: TrainingSet | None,
     watch: Watcher,
 ) -> History:
     random, targets = np.random.default_rng(training.recipe.seed), _targets(plan, training)
@@ -82,8 +82,8 @@ def _report(watch: Watcher, stage: str, now: Epoch) -> None:
     watch(Progress(stage, now))
 
 
-def _targets(plan: NetworkPlan, material: Material) -> Rows:
-    dataset, classes = material.dataset, material.classes
+def _targets(plan: NetworkPlan, samples: TrainingSet) -> Rows:
+    dataset, classes = samples.dataset, samples.classes
     if dataset.is_regression:
         return np.asarray(dataset.targets, np.float64)
     words = codes.words(plan.code, classes) * (1 - plan.smoothing) + plan.smoothing / len(classes)

@@ -3,37 +3,33 @@
 import logging
 import os
 import unicodedata
-from itertools import pairwise
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
+from PIL import Image
 
 from charrec import features
-from charrec.arrays import Grey, Rows
+from charrec.arrays import Singles
 from charrec.data import Dataset
 from charrec.data.dataset import as_labels
 from charrec.errors import CharrecError, listing
-from charrec.reading import Box, Page, Reader, bundled_model, drawing
-from charrec.reading.layout import Kind, Layout, Shades
-from charrec.reading.pages import count_pages, load_page, page_from_pixels
+from charrec.reading import Box, Page, Reader, drawing
+from charrec.reading.decoder import Decoded
+from charrec.reading.glyphs import Glyph, glyphs_in
+from charrec.reading.pages import only_page
 
 log = logging.getLogger("charrec")
-# Two patches are one character only if the gap is under this share of every gap between characters.
+# Two boxes are one character only if the gap is under this share of every gap between characters.
 _CLEARLY_NEARER = 0.55
-# The share of its characters that the bundled model must read as given, to be trusted with a sheet.
-_AGREEMENT = 0.6
-
-
-class Cut(NamedTuple):
-    box: Rows
-    image: Grey
+# A sample's frame, in heights of its line.
+_FRAME = 1.5
 
 
 class SheetError(CharrecError):
     """The text and the sheet do not match. `picture` shows what was found."""
 
-    def __init__(self, message: str, picture: Any = None) -> None:
+    def __init__(self, message: str, picture: Image.Image) -> None:
         super().__init__(message)
         self.picture = picture
 
@@ -44,10 +40,14 @@ def cut_sheet(source: Any, text: str) -> Dataset:
     if not all(wanted):
         raise CharrecError("--text has an empty line; write it as ABC, or as ABC|DEF")
     is_file = isinstance(source, str | os.PathLike)
-    if is_file and count_pages(source) > 1:
-        raise CharrecError(f"{source}: a sheet must have one page")
-    page = load_page(source) if is_file else page_from_pixels(source)
-    page, lines = _by_reading(page, wanted) or (page, _by_spacing(page, wanted))
+    analysis = Reader().analyse(only_page(source, "a sheet must have one"))
+    if analysis.turned:
+        log.info("Turned the sheet by %d degrees.", analysis.turned)
+    page, counts = analysis.page, [len(text) for text in wanted]
+    lines = [
+        _cut_row(row, counts[min(number, len(counts) - 1)])
+        for number, row in enumerate(analysis.rows)
+    ]
     texts = _text_of_each(wanted, len(lines))
     cuts = [cut for line in lines for cut in line]
     if faults := _count_faults(lines, texts) or _shift_faults(lines, texts):
@@ -62,7 +62,7 @@ def cut_sheet(source: Any, text: str) -> Dataset:
     ]
     labels = as_labels(label for line in texts for label in line)
     return Dataset(
-        [cut.image for cut in cuts],
+        [cut.framed(_FRAME) for cut in cuts],
         labels,
         tuple(names),
         sources=(Path(source),) if is_file else (),
@@ -84,88 +84,22 @@ def _text_of_each(wanted: list[list[str]], lines: int) -> list[list[str]]:
     return wanted * max(1, lines) if len(wanted) == 1 else wanted
 
 
-def _by_reading(page: Page, wanted: list[list[str]]) -> tuple[Page, list[list[Cut]]] | None:
-    """The bundled model cuts digits and capitals best: they may touch, or lie sideways."""
-    model, alphabet = bundled_model(), {label for line in wanted for label in line}
-    if not all(label.isalnum() and label in model.labels for label in alphabet):
-        return None
-    reader = Reader(model, "".join(alphabet))
-    finding = reader.find(page)
-    hits = total = 0
-    for line, text in zip(finding.lines, _text_of_each(wanted, len(finding.lines)), strict=False):
-        classes, _ = reader.alphabet.answers(line.scores, np.zeros(len(line), bool))
-        read = [model.labels[index] for index in classes[line.quality > 0.5]]
-        hits += sum(pair in set(pairwise(read)) for pair in pairwise(text)) + (text[0] in read)
-        total += len(text)
-    if not total or hits < _AGREEMENT * total:
-        return None
-    if finding.turned:
-        log.info("Turned the sheet by %d degrees.", finding.turned)
-    return page.turned(finding.turned), [
-        list(map(Cut, line.boxes, line.images)) for line in finding.lines
-    ]
-
-
-def _by_spacing(page: Page, wanted: list[list[str]]) -> list[list[Cut]]:
-    """For any script, by the gaps alone, at the size that fits the text best."""
-    shades = Shades(page.pixels)
-    looks = shades.survey("dark", "light")[:1]
-    looks += [look._replace(height=factor * look.height) for look in looks for factor in (1.5, 2.2)]
-    best: list[list[Cut]] = []
-    fewest = np.inf
-    for look in looks:
-        layout = shades.lay_out(look, latin=False)
-        patches = _patches(layout)
-        texts = _text_of_each(wanted, len(patches))
-        counts = [len(texts[min(row, len(texts) - 1)]) for row in range(len(patches))]
-        lines = [
-            _grouped(boxes, count, layout) for boxes, count in zip(patches, counts, strict=True)
-        ]
-        faults = len(_count_faults(lines, texts)) / max(1, len(lines)) + 2 * (
-            len(lines) != len(texts)
-        )
-        if faults < fewest:
-            best, fewest = lines, faults
-    return best
-
-
-def _patches(layout: Layout) -> list[Rows]:
-    """For each line, the boxes of its ink, joined where they touch or lie above one another."""
-    slices = layout.kinds == Kind.DIRT
-    if not slices.any():
-        return []
-    depth = np.quantile(layout.depths[slices], 0.7)
-    slices &= layout.depths > 0.35 * depth
-    lines = []
-    for number in np.unique(layout.lines[slices]):
-        boxes = layout.boxes[slices & (layout.lines == number)]
-        boxes = boxes[np.argsort(boxes[:, 0])]
-        lines.append(_joined(boxes, np.flatnonzero(_gaps(boxes) > 0) + 1))
-    height = np.median(np.concatenate([boxes[:, 3] - boxes[:, 1] for boxes in lines]))
-    lines = [boxes[(boxes[:, 2:] - boxes[:, :2]).max(axis=1) > 0.12 * height] for boxes in lines]
-    return [boxes for boxes in lines if len(boxes)]
-
-
-def _gaps(boxes: Rows) -> Rows:
-    return np.asarray(boxes[1:, 0] - np.maximum.accumulate(boxes[:-1, 2]))
-
-
-def _joined(boxes: Rows, starts: Any) -> Rows:
-    groups = np.split(boxes, starts)
-    return np.array([[*group[:, :2].min(axis=0), *group[:, 2:].max(axis=0)] for group in groups])
-
-
-def _grouped(boxes: Rows, count: int, layout: Layout) -> list[Cut]:
+def _cut_row(row: list[Decoded], count: int) -> list[Glyph]:
     """Closes gaps to leave `count` characters, but only if those are clearly the narrowest."""
-    gaps, extra = _gaps(boxes), len(boxes) - count
-    height = float(np.median(boxes[:, 3] - boxes[:, 1]))
+    glyphs = [glyph for text in row for glyph in glyphs_in(text, text.boxes)]
+    boxes: Singles = np.array([glyph.box for glyph in glyphs], np.float32)
+    gaps = (boxes[1:, 0] - np.maximum.accumulate(boxes[:-1, 2])).clip(0)
+    longest, extra = max(row, key=len), len(glyphs) - count
+    height = longest.line.height
     widths = np.append(np.sort(gaps), height)
-    if extra > 0 and widths[extra - 1] < _CLEARLY_NEARER * min(widths[extra], height):
-        boxes = _joined(boxes, np.flatnonzero(gaps > widths[extra - 1]) + 1)
-    return [Cut(box, layout.cut_out(box, height)) for box in boxes]
+    if extra <= 0 or widths[extra - 1] >= _CLEARLY_NEARER * min(widths[extra], height):
+        return glyphs
+    groups = np.split(boxes, np.flatnonzero(gaps > widths[extra - 1]) + 1)
+    joined = [(*group[:, :2].min(axis=0), *group[:, 2:].max(axis=0)) for group in groups]
+    return glyphs_in(longest, np.array(joined, np.float32))
 
 
-def _count_faults(lines: list[list[Cut]], texts: list[list[str]]) -> list[str]:
+def _count_faults(lines: list[list[Glyph]], texts: list[list[str]]) -> list[str]:
     if len(lines) != len(texts):
         return [f"{len(lines)} lines were found, not {len(texts)}"]
     return [
@@ -175,11 +109,11 @@ def _count_faults(lines: list[list[Cut]], texts: list[list[str]]) -> list[str]:
     ]
 
 
-def _shift_faults(lines: list[list[Cut]], texts: list[list[str]]) -> list[str]:
+def _shift_faults(lines: list[list[Glyph]], texts: list[list[str]]) -> list[str]:
     """One character too many and one too few give the right count, but wrong labels."""
     if len(lines) < 3 or any(text != texts[0] for text in texts):
         return []
-    rows = np.stack([features.extract([cut.image for cut in line]) for line in lines])
+    rows = np.stack([features.extract([cut.framed(_FRAME) for cut in line]) for line in lines])
     labels, faults = np.array(texts[0]), []
     for number, own in enumerate(rows):
         usual = np.median(np.delete(rows, number, axis=0), axis=0)
@@ -192,7 +126,7 @@ def _shift_faults(lines: list[list[Cut]], texts: list[list[str]]) -> list[str]:
     return faults
 
 
-def _picture(page: Page, lines: list[list[Cut]], texts: list[list[str]]) -> Any:
+def _picture(page: Page, lines: list[list[Glyph]], texts: list[list[str]]) -> Image.Image:
     """Lines that match show their labels; the others, their numbers."""
     tags = []
     for row, line in enumerate(lines):

@@ -18,7 +18,7 @@ from charrec.model import Stage, SvmPlan
 from charrec.model.scoring import positions
 from charrec.model.svm import Svm
 from charrec.network.processing import apply_steps, fit_steps
-from charrec.training.copies import Material
+from charrec.training.copies import TrainingSet
 
 log = logging.getLogger("charrec")
 # The likeliest values come first, because the first wins a tie. Gamma is in units of 1 / variance.
@@ -29,7 +29,7 @@ _CACHE_MEGABYTES = 500
 _MAX_ITERATIONS = 10_000_000
 
 
-def train_svm(plan: SvmPlan, training: Material) -> tuple[Svm, SvmPlan]:
+def train_svm(plan: SvmPlan, training: TrainingSet) -> tuple[Svm, SvmPlan]:
     """The machine, and its plan with the C and gamma that were used."""
     dataset, random = training.dataset, np.random.default_rng(training.recipe.seed)
     input_steps = fit_steps(plan.input_steps, training.rows)
@@ -50,7 +50,7 @@ def train_svm(plan: SvmPlan, training: Material) -> tuple[Svm, SvmPlan]:
     ), plan
 
 
-def train_novelty(share: float, training: Material) -> Svm:
+def train_novelty(share: float, training: TrainingSet) -> Svm:
     """A one-class SVM around the samples. Distorted copies widen it to other hands."""
     random = np.random.default_rng(training.recipe.seed)
     has_images, count = training.dataset.has_images, len(training.dataset)

@@ -8,13 +8,13 @@ from charrec.arrays import Flags, Grey
 from charrec.experiments.plots.canvas import BLUE, GREEN, GREY, ORANGE, draw_pixels, figure, shown
 from charrec.features import Preparation
 from charrec.files import PathLike
-from charrec.model import Model, Verdicts
+from charrec.model import Model, Predictions
 
 _MOST_CLASSES = 10
 
 
-def character_stages(model: Model, grey: Grey, verdicts: Verdicts, path: PathLike) -> None:
-    preparation = model.recipe.preparation
+def character_stages(model: Model, grey: Grey, predictions: Predictions, path: PathLike) -> None:
+    preparation = model.preparation
     assert preparation is not None
     ink = image.ink(grey, preparation.polarity)
     smoothed = image.smooth(ink, preparation.smooth or "median")
@@ -40,7 +40,7 @@ def character_stages(model: Model, grey: Grey, verdicts: Verdicts, path: PathLik
         draw_pixels(panels[4], image.normalise(used), "normalised", vmin=0, vmax=255)
         _features(panels[5], preparation, used)
         _skeleton(panels[6], image.skeleton(used), features.extract(used, "structural")[0].tolist())
-        _scores(panels[7], verdicts)
+        _scores(panels[7], predictions)
 
 
 def _title(stage: str, method: str | None) -> str:
@@ -75,16 +75,16 @@ def _skeleton(axes: Axes, skeleton: Flags, counts: list[float]) -> None:
     )
 
 
-def _scores(axes: Axes, verdicts: Verdicts) -> None:
-    if verdicts.blank[0]:
+def _scores(axes: Axes, predictions: Predictions) -> None:
+    if predictions.blank[0]:
         axes.set(title="answer: blank", xticks=[], yticks=[])
         return
-    scores = verdicts.scores[0]
+    scores = predictions.scores[0]
     best = np.argsort(-scores, kind="stable")[:_MOST_CLASSES]
     bars = axes.barh(range(len(best)), scores[best], color=BLUE)
     axes.bar_label(bars, [f"{score:.1%}" for score in scores[best]], padding=3, fontsize=8)
     axes.set_yticks(
-        range(len(best)), [shown(verdicts.classes[index] or "none", 12) for index in best]
+        range(len(best)), [shown(predictions.classes[index] or "none", 12) for index in best]
     )
-    axes.set(xlim=(0, 1.2), xticks=[], title=f"answer: {shown(verdicts.labels[0])}")
+    axes.set(xlim=(0, 1.2), xticks=[], title=f"answer: {shown(predictions.labels[0])}")
     axes.invert_yaxis()

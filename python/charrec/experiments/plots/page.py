@@ -1,75 +1,129 @@
 """Every stage between a page and its text."""
 
-import math
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.collections import PolyCollection
 from matplotlib.figure import SubFigure
-from matplotlib.patches import Rectangle
+from PIL import Image
 
-from charrec.experiments.plots.canvas import BLUE, ORANGE, draw_pixels, figure, shown
+from charrec import _core
+from charrec.arrays import Floats
+from charrec.experiments.plots.canvas import BLUE, GREY, ORANGE, draw_pixels, figure, shown
 from charrec.files import PathLike
-from charrec.reading import Box, Page, Reader, Reading
+from charrec.reading import Reader, Reading
+from charrec.reading.decoder import Decoded, classes_of
 from charrec.reading.drawing import annotated
-from charrec.reading.layout import Kind, Layout, Shades
-from charrec.reading.search import Finding
+from charrec.reading.finder import Line
+from charrec.reading.reader import Analysis
+from charrec.reading.recogniser import cut_strips
 
-_MOST_SLICES, _MOST_CHARACTERS, _IN_A_ROW = 3000, 48, 16
-
-
-def page_stages(
-    reader: Reader, page: Page, finding: Finding, reading: Reading, path: PathLike
-) -> None:
-    upright = page.turned(finding.turned)
-    rows = math.ceil(min(_MOST_CHARACTERS, sum(map(len, finding.lines))) / _IN_A_ROW)
-    aspect = upright.pixels.shape[0] / upright.pixels.shape[1]
-    height = 0.8 + 13 * aspect if aspect < 0.8 else 0.4 + 3.3 * min(aspect, 2)
-    with figure(path, 13, height + 0.3 + 1.1 * rows) as drawing:
-        stages, seen = drawing.subfigures(
-            2, 1, False, height_ratios=[height, 0.3 + 1.1 * rows]
-        ).flat
-        panels = np.ravel(stages.subplots(2, 2) if aspect < 0.8 else stages.subplots(1, 4))
-        turned = f", turned by {finding.turned} degrees" if finding.turned else ""
-        draw_pixels(panels[0], upright.pixels, f"page{turned}", cmap="gray", vmin=0, vmax=255)
-        if finding.best is None:
-            for axes in panels[1:]:
-                draw_pixels(
-                    axes, np.zeros(upright.pixels.shape[:2]), "no ink found", vmin=0, vmax=1
-                )
-            return
-        look = finding.best.look
-        layout = reader.lay_out(Shades(upright.pixels), look)
-        title = f"{look.shade} ink, about {look.height * page.scale:.0f} pixels high"
-        draw_pixels(panels[1], layout.contrast, title)
-        _slices(panels[2], layout)
-        draw_pixels(panels[3], np.asarray(annotated(page, reading)), "answers")
-        _characters(seen, finding, reading, page.scale, rows)
+# A page is drawn at up to this many pixels a side, and a strip up to this many pixels long.
+_SIDE, _STRIP_LENGTH = 1500, 560
+_MOST_STRIPS = 5
+# A class is written over its column from this chance on.
+_SHOWN_FROM = 0.1
 
 
-def _slices(axes: Axes, layout: Layout) -> None:
-    draw_pixels(axes, layout.ink, "without rules; slices by line", vmin=0, vmax=255)
-    for index in np.flatnonzero(layout.kinds == Kind.DIRT)[:_MOST_SLICES]:
-        left, top, right, bottom = layout.boxes[index] * layout.scale - 0.5
-        colour = f"C{layout.lines[index] % 10}"
-        axes.add_patch(
-            Rectangle((left, top), right - left, bottom - top, fill=False, color=colour, lw=0.6)
-        )
-
-
-def _characters(
-    part: SubFigure, finding: Finding, reading: Reading, scale: float, rows: int
-) -> None:
-    images = {
-        Box.scaled(box, scale): image
-        for line in finding.lines
-        for box, image in zip(line.boxes, line.images, strict=True)
-    }
-    read = sorted(
-        (one for one in reading.characters if one.box in images), key=lambda one: one.confidence
+def page_stages(reader: Reader, analysis: Analysis, reading: Reading, path: PathLike) -> None:
+    """The page, the finder's bands and lines, the answers, and the least sure strips."""
+    texts = sorted(
+        (text for row in analysis.rows for text in row), key=lambda one: one.sureness.min()
     )
-    part.suptitle("what the classifier saw, the least sure first" * bool(read), fontsize=11)
-    for place, one in enumerate(read[:_MOST_CHARACTERS], 1):
-        axes = part.add_subplot(rows, _IN_A_ROW, place)
-        draw_pixels(axes, images[one.box], "", vmin=0, vmax=255)
-        colour = ORANGE if one.doubtful else BLUE
-        axes.set_title(f"{shown(one.text, 6)}  {one.confidence:.0%}", color=colour, size=9, pad=2)
+    texts, (width, rows) = texts[:_MOST_STRIPS], analysis.page.picture.size
+    is_wide = rows < 0.8 * width
+    height = 0.9 + 13 * rows / width if is_wide else 0.5 + 3.3 * min(rows / width, 2)
+    below = 0.4 + 1.15 * len(texts)
+    small = analysis.page.within(_SIDE)
+    with figure(path, 13, height + below) as drawing:
+        stages, strips = drawing.subfigures(2, 1, False, height_ratios=[height, below]).flat
+        page, bands, lines, answers = np.ravel(stages.subplots(*((2, 2) if is_wide else (1, 4))))
+        grey: dict[str, Any] = {
+            "cmap": "gray",
+            "vmin": 0,
+            "vmax": 255,
+            "extent": (0, width, rows, 0),
+        }
+        turned = f", turned by {analysis.turned} degrees" if analysis.turned else ""
+        draw_pixels(page, np.asarray(small.picture), f"page{turned}", **grey)
+        draw_pixels(
+            bands,
+            _bands(analysis, small.picture.size),
+            "finder: the middles of lines",
+            vmin=0,
+            vmax=1,
+        )
+        draw_pixels(
+            lines,
+            np.asarray(small.picture.convert("L")),
+            "lines; orange ones gave no text",
+            alpha=0.5,
+            **grey,
+        )
+        _outline(lines, [text for row in analysis.rows for text in row], BLUE)
+        _outline(lines, analysis.unread, ORANGE)
+        # The page is upright already.
+        draw_pixels(answers, np.asarray(annotated(small, Reading(reading.characters))), "answers")
+        _strips(strips, reader, texts)
+
+
+def _bands(analysis: Analysis, size: tuple[int, int]) -> Floats:
+    """The strongest band of any level at each pixel."""
+    strongest, zoom = np.zeros(size[::-1]), size[0] / analysis.page.picture.width
+    for maps, corner, level in analysis.regions:
+        scale = zoom * 2.0**level
+        left, top = (round(side * scale) for side in corner)
+        width, height = (max(1, round(side * _core.CELL * scale)) for side in maps.shape[1::-1])
+        chances = Image.fromarray(1 / (1 + np.exp(-maps[..., 0].clip(-20))))
+        part = strongest[top : top + height, left : left + width]
+        enlarged = np.asarray(chances.resize((width, height), Image.Resampling.BOX))
+        np.maximum(part, enlarged[: part.shape[0], : part.shape[1]], out=part)
+    return strongest
+
+
+def _outline(axes: Axes, texts: list[Decoded], colour: str) -> None:
+    def corners(line: Line) -> Floats:
+        centre, half = np.array(line.centre), np.array([0, line.height / 2])
+        return np.vstack([centre - half, centre[::-1] + half])
+
+    outlines = [corners(text.line) for text in texts]
+    axes.add_collection(
+        PolyCollection(outlines, facecolors="none", edgecolors=colour, linewidths=0.8), False
+    )
+
+
+def _strips(part: SubFigure, reader: Reader, texts: list[Decoded]) -> None:
+    """Over each column of a strip, the classes that the recogniser finds likely there."""
+    title = "recogniser: the least sure lines, with the likely classes of each column"
+    part.suptitle(title if texts else "no text was found", fontsize=11)
+    classes = classes_of(reader.model)
+    for place, text in enumerate(texts, 1):
+        [strip] = cut_strips(text.pyramid, [text.line])
+        logits = (
+            reader.model.recogniser([strip])[0][0, :, : len(classes)] / reader.model.temperature
+        )
+        chances = np.exp(logits - logits.max(axis=1, keepdims=True))
+        chances /= chances.sum(axis=1, keepdims=True)
+        # A long line is shown around its least sure character.
+        middle = (text.sureness.argmin() + 0.5) / len(text) * strip.shape[1]
+        start = float(
+            np.clip(middle - _STRIP_LENGTH / 2, 0, max(0, strip.shape[1] - _STRIP_LENGTH))
+        )
+        axes = part.add_subplot(len(texts), 1, place)
+        axes.imshow(strip, "gray", vmin=-3, vmax=2)
+        axes.set(xlim=(start - 0.5, start + _STRIP_LENGTH), ylim=(len(strip), -14))
+        axes.set_axis_off()
+        for column, own in enumerate(chances[:, 1:]):
+            x, likely = (column + 0.5) * _core.COLUMN_WIDTH, np.argsort(-own)[:2]
+            for rank, index in enumerate(likely[own[likely] > _SHOWN_FROM]):
+                if start <= x <= start + _STRIP_LENGTH and classes[index + 1] != " ":
+                    colour = GREY if rank else BLUE if own[index] > 0.9 else ORANGE
+                    axes.text(
+                        x,
+                        -2 - 7 * rank,
+                        shown(classes[index + 1]),
+                        color=colour,
+                        ha="center",
+                        size=10,
+                    )

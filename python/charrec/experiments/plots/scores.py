@@ -55,7 +55,7 @@ def _confusion(part: SubFigure, result: Classification) -> None:
 
 def _mistakes(part: SubFigure, result: Classification) -> None:
     dataset, mistakes = result.dataset, result.mistakes
-    answers, confidence = result.verdicts.labels, result.verdicts.confidence
+    answers, confidence = result.predictions.labels, result.predictions.confidence
     surest = mistakes[np.argsort(-confidence[mistakes], kind="stable")]
     # The classes take turns, so that one confusion does not fill the picture.
     seen: dict[str, Iterator[int]] = defaultdict(itertools.count)

@@ -1,1 +1,0 @@
-"""Makes the bundled model: `python -m datasets.bundled`. Tests use its pages too."""

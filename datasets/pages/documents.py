@@ -1,0 +1,309 @@
+"""The layouts of things on paper: prose, notes, tables, forms and single lines."""
+
+from itertools import accumulate, pairwise
+
+import numpy as np
+
+from datasets.pages import paper
+from datasets.pages.author import Author
+from datasets.pages.lettering import Lettering, Style
+from datasets.pages.scene import Scene, TrueLine, joined
+
+
+def prose(author: Author) -> Scene:
+    random, height, style = author.random, author.height, author.style()
+    length, is_prose = random.randint(6, 26), random.chance(0.5)
+    write = author.texts.sentence if is_prose else author.texts.line
+    lines = [style(write(round(length * random.factor(0.3)))) for _ in range(random.randint(2, 6))]
+    pitch = height * (random.uniform(1.4, 2.8) if author.is_by_hand else random.uniform(1.3, 2.3))
+    left, top = height * random.log_uniform(0.1, 3), height * random.log_uniform(0.6, 3)
+    width = min(max(line.aspect for line in lines), 30) * height + 2 * left
+    scene = author.sheet(width, 2 * top + (len(lines) - 1) * pitch)
+    middles = [top + number * pitch for number in range(len(lines))]
+    if random.chance(0.4 if author.is_by_hand else 0.1):
+        drop = height * random.uniform(0.3 if author.is_by_hand else 0.6, 0.8)
+        rules = [(0.0, y + drop, width, y + drop) for y in (top - pitch, *middles)]
+        paper.add_rules(
+            scene,
+            rules + [(left / 2, 0, left / 2, scene.height)] * random.chance(0.3),
+            height,
+            random,
+        )
+    align, selected = random.choice([0, 0, 0, 0.5, 1]), random.randrange(60)
+    for number, (line, middle) in enumerate(zip(lines, middles, strict=True)):
+        start = left + align * max(0, width - 2 * left - line.aspect * height)
+        level = None
+        if number == selected % 6 and selected < 12 and not author.is_by_hand:
+            scene.fill(
+                left / 2, middle - pitch / 2, width - left / 2, middle + pitch / 2, scene.shade(0.8)
+            )
+            level = scene.paper
+        scene.lines.append(scene.write(line, start, middle, height, level))
+    return scene
+
+
+def notes(author: Author) -> Scene:
+    """Short texts of several sizes and styles, among other things."""
+    random = author.random
+    scene = author.sheet(random.randint(200, 420), random.randint(140, 280))
+    top = random.uniform(0, 20)
+    while top < scene.height:
+        height = author.height if author.is_screen else max(8.5, author.height * random.factor(0.5))
+        style = author.typeface() if random.chance(0.3) else author.style()
+        line, left = (
+            style(author.texts.line(random.randint(1, 12))),
+            random.uniform(0, 0.5) * scene.width,
+        )
+        right = left + line.aspect * height
+        for start, end in ((0, left - height), (right + height, scene.width)):
+            if end - start > height and random.chance(0.25):
+                x = random.uniform(start, end - height)
+                paper.add_shape(
+                    scene,
+                    (x, top, min(end, x + height * random.uniform(1, 5)), top + 1.4 * height),
+                    random,
+                )
+        scene.lines.append(scene.write(line, left, top + 0.7 * height, height))
+        top += height * random.uniform(1.5, 3.5)
+    return scene
+
+
+def single_line(author: Author) -> Scene:
+    """Cropped closely, as from a form or a cheque. A fifth are one character."""
+    random, texts = author.random, author.texts
+    text = random.weighted(
+        {
+            texts.numeric_topic(): 5,
+            texts.digit: 1.6,
+            texts.lone: 0.5,
+            texts.topic(): 2,
+            lambda: texts.line(12): 1.5,
+        }
+    )()
+    line, height = author.style()(text), author.height
+    if author.is_by_hand and random.chance(0.16):
+        line = random.choice(author.sources.words)
+    left, right, above, below = (height * random.log_uniform(0.02, 1.2) for _ in range(4))
+    if random.chance(0.15):
+        left, right, above, below = (height * random.uniform(1, 4) for _ in range(4))
+    scene = author.sheet(left + line.aspect * height + right, above + height + below)
+    if random.chance(0.3):
+        inset = [height * random.uniform(0.1, 0.6) for _ in range(4)]
+        box = (
+            left - inset[0],
+            above - inset[1],
+            scene.width - right + inset[2],
+            above + height + inset[3] - 0.25 * height,
+        )
+        paper.add_rules(
+            scene, [side for side in paper.outline(*box) if random.chance(0.6)], height, random
+        )
+    scene.lines.append(scene.write(line, left, above + height / 2, height))
+    return scene
+
+
+def real_words(author: Author) -> Scene:
+    random, height = author.random, max(author.height, 13)
+    lines = random.choices(author.sources.words, k=random.randint(2, 4))
+    pitch = height * random.uniform(1.7, 2.6)
+    scene = author.sheet((max(line.aspect for line in lines) + 2) * height, pitch * len(lines))
+    for number, line in enumerate(lines):
+        scene.lines.append(
+            scene.write(line, height * random.uniform(0.2, 1.8), (number + 0.5) * pitch, height)
+        )
+    return scene
+
+
+def table(author: Author) -> Scene:
+    random, texts, height = author.random, author.texts, author.height
+    rows, columns = random.randint(2, 7), random.choice([1, 2, 3, 3, 4, 5])
+    topics = [
+        random.weighted({texts.decimal: 3, texts.number: 2, texts.topic(): 5})
+        for _ in range(columns)
+    ]
+    is_grid = random.chance(0.35)
+    if is_grid:
+        columns = random.choice([1, 1, 3, 5, 7, 9])
+        topics = [
+            random.weighted(
+                {texts.digit: 6, texts.lone: 0.7, texts.capital: 0.7, lambda: texts.number(2): 1}
+            )
+        ] * columns
+    style, printed, emptiness = author.style(), author.typeface(), random.choice([0, 0, 0.15, 0.5])
+    cells: list[list[Lettering | None]] = [
+        [
+            None
+            if random.chance(emptiness)
+            else style("-" if random.chance(0.03) else topic()[:14])
+            for topic in topics
+        ]
+        for _ in range(rows)
+    ]
+    if not is_grid and random.chance(0.4):
+        cells[0] = [printed(texts.label()[:9]) for _ in topics]
+    pitch = height * random.uniform(1.2 if author.is_by_hand else 1.45, 2.7)
+    padding = random.log_uniform(0.3, 3)
+    widths = [
+        height * (max((cell.aspect for cell in column if cell), default=1) + padding)
+        for column in zip(*cells, strict=True)
+    ]
+    if is_grid:
+        widths = [max(*widths, pitch * random.choice([1, 1, random.uniform(0.8, 2.5)]))] * columns
+    margin = height * random.choice([random.uniform(-0.15, 0.3), random.uniform(0.3, 2)])
+    xs = list(accumulate(widths, initial=margin))
+    ys = [margin + row * pitch for row in range(rows + 1)]
+    scene = author.sheet(min(xs[-1] + margin, 34 * height), ys[-1] + margin)
+    _rule_table(author, scene, xs, ys, must_rule=padding < 1.1)
+    align = 0.5 if is_grid else random.choice([0, 0.5, 0.5, 1])
+    for row, top in zip(cells, ys, strict=False):
+        middle = top + pitch / 2 + author.is_by_hand * random.uniform(0, 0.5) * (pitch - height)
+        parts = [
+            _in_cell(author, scene, cell, sides, middle, align)
+            for cell, sides in zip(row, pairwise(xs), strict=True)
+            if cell
+        ]
+        scene.lines += [joined(parts)] if parts and not is_grid else []
+        if parts and is_grid:
+            # Neighbouring boxes of one character each hold one word, as on a form.
+            is_word = (
+                all(row) and all(len(part.text) == 1 for part in parts) and widths[0] < 1.9 * height
+            )
+            scene.lines.append(joined(parts, "" if is_word else " "))
+    return scene
+
+
+def _rule_table(
+    author: Author, scene: Scene, xs: list[float], ys: list[float], must_rule: bool
+) -> None:
+    random = author.random
+    if random.chance(0.25):
+        shade, speckle = scene.shade(random.uniform(0.08, 0.5)), random.choice([0, 0, 0.6])
+        for top, bottom in list(pairwise(ys))[:: random.choice([2, 9])]:
+            scene.fill(xs[0], top, xs[-1], bottom, shade)
+            # A printer makes grey from dots.
+            band = scene.pixels[max(0, round(top)) : round(bottom)]
+            band += speckle * (shade - scene.paper) * random.arrays.standard_normal(band.shape)
+    across, down = [(xs[0], y, xs[-1], y) for y in ys], [(x, ys[0], x, ys[-1]) for x in xs]
+    groups = random.weighted(
+        {(0,): 5, (1, 2): 2, (1,): 1.2 * (not must_rule), (): 1.5 * (not must_rule)}
+    )
+    for group in groups:
+        paper.add_rules(scene, [across + down, across, down][group], author.height, random)
+
+
+def _in_cell(
+    author: Author,
+    scene: Scene,
+    line: Lettering,
+    sides: tuple[float, float],
+    middle: float,
+    align: float,
+) -> TrueLine:
+    random, height = author.random, author.height
+    if author.is_by_hand:
+        height, middle = height * random.factor(0.06), middle + height * random.gauss(0, 0.07)
+        align = float(np.clip(align + random.gauss(0, 0.2), 0, 1))
+    slack = sides[1] - sides[0] - line.aspect * height
+    inset = min(slack / 2, 0.3 * height)
+    return scene.write(line, sides[0] + inset + align * (slack - 2 * inset), middle, height)
+
+
+def form(author: Author) -> Scene:
+    """Printed labels, each with a line or a comb of boxes that is filled in."""
+    random, texts, height = author.random, author.texts, author.height
+    pitch, rows = height * random.uniform(2.2, 3.4), random.choice([1, 1, 2, 3])
+    cell, count = height * random.uniform(1, 1.9), random.randint(3, 10)
+    labels = (
+        [author.typeface()(texts.label() + ":" * random.chance(0.6)) for _ in range(rows)]
+        if random.chance(0.5)
+        else []
+    )
+    small = height if author.is_screen else max(8.5, height * random.uniform(0.6, 1))
+    left = max(
+        (label.aspect * small + 0.6 * height for label in labels), default=0
+    ) + height * random.uniform(0.1, 1)
+    scene, style = (
+        author.sheet(left + count * cell + height * random.uniform(0.1, 1), rows * pitch),
+        author.style(),
+    )
+    for row in range(rows):
+        middle = (row + 0.5) * pitch
+        if random.chance(0.7):
+            entry = _comb(author, scene, style, [left + n * cell for n in range(count + 1)], middle)
+        else:
+            level = middle + height * random.uniform(0.35, 0.75)
+            paper.add_rules(scene, [(left, level, scene.width, level)], height, random)
+            entry = scene.write(
+                style(texts.topic()()), left + random.uniform(0, height), middle, height
+            )
+        label = [scene.write(labels[row], 0.2 * height, middle, small)] if labels else []
+        scene.lines.append(joined([*label, entry]))
+    return scene
+
+
+def _comb(author: Author, scene: Scene, style: Style, xs: list[float], middle: float) -> TrueLine:
+    random, texts, height = author.random, author.texts, author.height
+    top, bottom = (middle + side * height * random.uniform(0.62, 1) for side in (-1, 1))
+    gap, teeth = height * random.uniform(0.06, 0.2), bottom - height * random.uniform(0.3, 0.7)
+    rules = random.choice(
+        [
+            paper.outline(xs[0], top, xs[-1], bottom) + [(x, top, x, bottom) for x in xs],
+            [
+                side
+                for a, b in pairwise(xs)
+                for side in paper.outline(a + gap, top, b - gap, bottom)
+            ],
+            paper.outline(xs[0], top, xs[-1], bottom) + [(x, top, x, bottom) for x in xs],
+            [(xs[0], bottom, xs[-1], bottom)] + [(x, teeth, x, bottom) for x in xs],
+        ]
+    )
+    paper.add_rules(scene, rules, height, random)
+    text = random.weighted(
+        {texts.digits(len(xs)): 6, texts.date(): 1, texts.code(): 2, texts.word().upper(): 2}
+    ).replace(" ", "")
+    parts = [
+        _in_cell(author, scene, style(one), sides, middle, 0.5)
+        for one, sides in zip(text, pairwise(xs), strict=False)
+    ]
+    return joined(parts, "")
+
+
+def giant(author: Author) -> Scene:
+    """Text so large that the finder must leave it to a coarser level."""
+    random, height = author.random, author.random.log_uniform(45, 200)
+    scene = author.sheet(random.randint(250, 400), height * random.uniform(1.1, 1.8))
+    line = author.style()(author.texts.line(3))
+    scene.lines.append(scene.write(line, random.uniform(0, 40), scene.height / 2, height))
+    return scene
+
+
+def no_text(author: Author) -> Scene:
+    random = author.random
+    scene = author.sheet(random.randint(60, 380), random.randint(60, 260))
+    if random.chance(0.6):
+        pictures = author.sources.scenery if random.chance(0.7) else author.sources.textures
+        scene.pixels = paper.patch_of(random.choice(pictures), scene.pixels.shape, random)
+    elif random.chance(0.4):
+        noise = paper.smooth_noise(scene.pixels.shape, random.log_uniform(1, 12), random)
+        scene.pixels = (
+            np.float32(noise > random.uniform(-2, 2)) if random.chance(0.4) else 0.5 + 0.2 * noise
+        )
+    paper.add_clutter(scene, random.choice([0, 3, 12]), random)
+    return scene
+
+
+def bare_paper(author: Author) -> Scene:
+    """The grain, creases and shading of an empty part of a photograph."""
+    random = author.random
+    scene = author.sheet(random.randint(150, 320), random.randint(100, 220))
+    scene.ink = scene.paper * random.uniform(0.7, 1)
+    for _ in range(random.randint(1, 3)):
+        noise = paper.smooth_noise(scene.pixels.shape, random.log_uniform(1, 40), random)
+        creases = np.exp(-np.abs(noise) * random.log_uniform(2, 20))
+        scene.pixels += random.log_uniform(0.002, 0.025) * (
+            3 * creases if random.chance(0.25) else noise
+        )
+    if random.chance(0.3):
+        levels = np.arange(0, scene.height, author.height * random.uniform(0.8, 2))
+        paper.add_rules(scene, [(0, y, scene.width, y) for y in levels], author.height, random)
+    return scene

@@ -1,0 +1,33 @@
+"""Seeded random choices, in the forms that the generator needs."""
+
+import math
+import random
+from collections.abc import Mapping
+from typing import TypeVar
+
+import numpy as np
+
+T = TypeVar("T")
+
+
+class Sampler(random.Random):
+    def __init__(self, seed: int) -> None:
+        super().__init__(seed)
+        self.arrays = np.random.default_rng(seed)
+
+    def chance(self, probability: float) -> bool:
+        return self.random() < probability
+
+    def log_uniform(self, low: float, high: float) -> float:
+        return math.exp(self.uniform(math.log(low), math.log(high)))
+
+    def factor(self, deviation: float) -> float:
+        """Near 1, and log-normal."""
+        return self.lognormvariate(0, deviation)
+
+    def weighted(self, weights: Mapping[T, float]) -> T:
+        return self.choices(list(weights), list(weights.values()))[0]
+
+    def one_of(self, options: str) -> str:
+        """Of options that are parted by spaces."""
+        return self.choice(options.split())

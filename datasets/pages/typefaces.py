@@ -1,0 +1,163 @@
+"""Printed text: the installed fonts, and what presses, tills and screens do to them."""
+
+import subprocess
+import tomllib
+from dataclasses import replace
+from fnmatch import fnmatchcase
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+from PIL import ImageFont
+
+from charrec.arrays import Grey
+from datasets.pages.lettering import HEIGHT, Lettering, Placed, Style, composed, supported
+from datasets.pages.sampler import Sampler
+
+_CATALOGUE = tomllib.loads(Path(__file__).with_name("fonts.toml").read_text())
+_CAPITALS_ONLY = ("Bebas", "BecauseWe", "Humor", "Tomson")
+
+
+class Glyph(NamedTuple):
+    ink: Grey
+    left: int
+    top: int
+    """From the baseline, downwards."""
+    advance: float
+
+
+class Face:
+    """A font at one height of its capitals."""
+
+    def __init__(self, path: Path, height: int = HEIGHT) -> None:
+        capital = -ImageFont.truetype(path, 200).getbbox("H", anchor="ls")[1]
+        self._font = ImageFont.truetype(
+            path, 200 * height / capital, layout_engine=ImageFont.Layout.BASIC
+        )
+        self.height, self.space = height, self._font.getlength(" ")
+        self.has_small_letters = not path.name.startswith(_CAPITALS_ONLY)
+        self._missing = self._rendered("\U0010ffff")
+        self._glyphs: dict[str, Glyph | None] = {}
+
+    def glyph(self, character: str) -> Glyph | None:
+        if character not in self._glyphs:
+            found = self._rendered(character)
+            lacks = found and self._missing and np.array_equal(found.ink, self._missing.ink)
+            # East Asian fonts draw the backslash as a yen or won sign, and some signs double width.
+            is_odd = found and found.ink.shape[1] > self.height * (0.6 if character == "\\" else 2)
+            self._glyphs[character] = None if lacks or is_odd else found
+        return self._glyphs[character]
+
+    def _rendered(self, character: str) -> Glyph | None:
+        mask, (left, top) = self._font.getmask2(character, "L", anchor="ls")
+        ink = np.array(mask, np.uint8).reshape(mask.size[::-1])
+        if not ink.any():
+            return None
+        x, y, width, rows = cv2.boundingRect(ink)
+        advance = self._font.getlength(character)
+        return Glyph(ink[y : y + rows, x : x + width], left + x, top + y, advance)
+
+
+open_face = lru_cache(1500)(Face)
+
+
+def packages() -> list[str]:
+    names = {name for group, listed in _CATALOGUE.items() if group != "unfit" for name in listed}
+    return sorted(f"fonts-{name}" for name in names)
+
+
+@cache
+def families(group: str) -> list[list[Path]]:
+    """The files of each package in a group of fonts.toml."""
+    return [_files(package, patterns.split()) for package, patterns in _CATALOGUE[group].items()]
+
+
+def _files(package: str, patterns: list[str]) -> list[Path]:
+    command = ["dpkg", "-L", f"fonts-{package}"]
+    listed = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    paths = [Path(line) for line in listed.splitlines() if line.endswith((".ttf", ".otf", ".ttc"))]
+    return sorted(
+        path
+        for path in paths
+        if any(fnmatchcase(path.name, pattern) for pattern in patterns)
+        and not any(fnmatchcase(path.name, pattern) for pattern in _CATALOGUE["unfit"])
+    )
+
+
+def typeset(face: Face, text: str, tracking: float = 0, spacing: float = 1) -> Lettering:
+    """`tracking` is added to every advance, in heights; `spacing` multiplies that of a space."""
+    text = supported(text if face.has_small_letters else text.upper(), face.glyph)
+    placed, x = [], 0.0
+    for character in text:
+        if glyph := face.glyph(character):
+            placed.append(Placed(character, glyph.ink, round(x) + glyph.left, glyph.top))
+            x += glyph.advance + tracking * face.height
+        else:
+            placed.append(Placed(character))
+            x += max(0.3 * face.height, face.space * spacing) + 2 * max(tracking, 0) * face.height
+    return composed(placed, face.height)
+
+
+def screen_style(font: Path, height: int) -> Style:
+    """Hinted to the pixels at its final size, as in a screenshot."""
+    return lambda text: typeset(open_face(font, height), text)
+
+
+def printed_style(font: Path, random: Sampler, wear: float = 0.1, width: float = 1) -> Style:
+    """`wear` is the chance of each of the effects that break a stroke."""
+    face, spacing = open_face(font), random.uniform(0.9, 1.4)
+    tracking = random.weighted({0: 6, random.uniform(-0.06, 0.12): 3, random.uniform(0, 0.4): 0.5})
+    width *= random.factor(0.15) if random.chance(0.5) else 1
+    waist = random.uniform(-0.04, 0.12) if random.chance(0.3) else 0
+    lean = random.uniform(-0.1, 0.3) * random.chance(0.08)
+    weight = random.weighted({0: 8, 2: 1, 3: 1})
+    dots = random.randint(10, 18) * random.chance(wear)
+    is_dotted, is_stencil = random.chance(0.4), random.chance(wear / 2)
+
+    def draw(text: str) -> Lettering:
+        line = typeset(face, text, tracking, spacing)
+        if waist:
+            line = _with_waist(line, waist)
+        if weight:
+            line = replace(line, ink=cv2.dilate(line.ink, np.ones((weight, weight), np.uint8)))
+        if dots:
+            line = replace(line, ink=_in_dots(line.ink, HEIGHT / dots, is_dotted))
+        if is_stencil:
+            _cut_bridges(line, random)
+        line = line.widened(width) if width != 1 else line
+        return line.slanted(lean) if lean else line
+
+    return draw
+
+
+def _with_waist(line: Lettering, rise: float) -> Lettering:
+    """With the top of the small letters raised by so many heights, and the capitals as they were."""
+    levels = np.array([-2, -0.5, -0.2, 0.5, 2])
+    before, after = (line.middle + HEIGHT * one for one in (levels, levels - (0, 0, rise, 0, 0)))
+    rows = np.interp(np.arange(len(line.ink)), after, before).round().astype(int)
+    boxes = line.boxes.copy()
+    boxes[:, 1::2] = np.interp(boxes[:, 1::2], before, after)
+    return replace(line, ink=line.ink[rows.clip(0, len(rows) - 1)], boxes=boxes)
+
+
+def _in_dots(ink: Grey, pitch: float, is_dotted: bool) -> Grey:
+    """As a till or a dot display shows it. `pitch` is in pixels."""
+    rows, columns = ink.shape
+    grid = (max(1, round(columns / pitch)), max(1, round(rows / pitch)))
+    coarse = cv2.resize(ink, grid, interpolation=cv2.INTER_AREA)
+    lit = np.uint8(255) * (coarse > 0.36 * coarse.max())
+    blocks = cv2.resize(lit, (columns, rows), interpolation=cv2.INTER_NEAREST_EXACT)
+    if is_dotted and pitch > 2.5:
+        blocks[(np.arange(grid[1]) * rows / grid[1]).astype(int)] //= 4
+        blocks[:, (np.arange(grid[0]) * columns / grid[0]).astype(int)] //= 4
+    return blocks
+
+
+def _cut_bridges(line: Lettering, random: Sampler) -> None:
+    width = random.randint(1, 3)
+    for character, (left, _, right, _) in zip(line.text, line.boxes.tolist(), strict=True):
+        if character in "02345689ABCDGOPQRSU":
+            x = int(left + (right - left) * random.uniform(0.35, 0.55))
+            line.ink[:, x : x + width] = 0

@@ -1,0 +1,50 @@
+"""Trains the bundled reader. CHARREC_DATA names the folder with the data.
+
+Run again, it goes on from its checkpoint.
+"""
+
+import argparse
+import os
+from pathlib import Path
+
+import numpy as np
+
+from charrec.model.loading import READER_FILE
+from charrec.model.reader import Lexicon, ReaderModel
+from charrec.network.conv import ConvNetwork
+from datasets.pages.sources import Sources
+from datasets.pages.texts import Vocabulary
+from datasets.reader.strips import CHARACTERS
+from datasets.reader.training import Checkpoint, train
+
+# In nats: how much likelier a common word, and any other English word, is than it looks.
+_COMMON_BONUS, _WORD_BONUS = 3.0, 2.0
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rounds", type=int, default=50, help="of about two minutes each")
+    parser.add_argument("--checkpoint", type=Path, default=Path("models/reader.npz"))
+    parser.add_argument("--out", type=Path, default=READER_FILE)
+    arguments = parser.parse_args()
+    folder, state = Path(os.environ["CHARREC_DATA"]), Checkpoint.open(arguments.checkpoint)
+    if state.rounds < arguments.rounds:
+        train(state, Sources(folder), arguments.rounds, arguments.checkpoint)
+    finished(state, Vocabulary(folder / "words")).save(arguments.out)
+
+
+def finished(state: Checkpoint, vocabulary: Vocabulary) -> ReaderModel:
+    """In half precision, which halves the file and changes no answer that matters."""
+    finder, recogniser = (
+        ConvNetwork(network.layers, network.weights.astype(np.float16).astype(np.float32))
+        for network in (state.finder, state.recogniser)
+    )
+    lexicons = (
+        Lexicon.of(vocabulary.common, _COMMON_BONUS),
+        Lexicon.of(filter(str.islower, vocabulary.english), _WORD_BONUS),
+    )
+    return ReaderModel(CHARACTERS, finder, recogniser, lexicons)
+
+
+if __name__ == "__main__":
+    main()

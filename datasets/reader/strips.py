@@ -1,0 +1,126 @@
+"""The recogniser's samples: strips cut from a page as carelessly as the finder might."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+import numpy as np
+
+from charrec import _core
+from charrec.arrays import Floats, Singles
+from charrec.model.reader import UNKNOWN
+from charrec.network.conv import Transcript
+from datasets.pages.sampler import Sampler
+from datasets.pages.scene import Page, TrueLine
+from datasets.pages.texts import ASCII, SIGNS
+
+CHARACTERS = UNKNOWN + " " + ASCII + SIGNS
+"""The classes after the blank."""
+_CLASS = {character: number for number, character in enumerate(CHARACTERS, 1)}
+_TEXT_HEIGHT, _COLUMN = _core.STRIP_TEXT_HEIGHT, _core.COLUMN_WIDTH
+_MIN_HEIGHT = 6.8
+"""Smaller text is not legible, in pixels."""
+# What a character looks like upside down, if it still looks like one.
+_TURNED = dict(
+    zip("0869HINOSXZosxzl-+=/:nudpbq()%MW1 ", "0896HINOSXZosxzl-+=/:unpdqb)(%WM1 ", strict=True)
+)
+
+Sample = tuple[Singles, Transcript]
+
+
+def strips(page: Page, random: Sampler) -> Iterator[Sample]:
+    pyramid = _core.Pyramid(page.pixels)
+    # A page is blurred as far as its main text allows, which leaves little of much smaller text.
+    smallest = max(_MIN_HEIGHT, 0.38 * max((line.height for line in page.lines), default=0))
+    for line in page.lines:
+        if smallest < line.height < 60:
+            boxes = line.boxes()
+            for span in _spans(line, boxes, random):
+                if sample := _cut(pyramid, page, line, boxes, span, random):
+                    yield sample
+    for _ in range(int(random.chance(0.3)) if page.lines else 3):
+        if sample := _without_text(pyramid, page, random):
+            yield sample
+
+
+def _spans(line: TrueLine, boxes: Floats, random: Sampler) -> list[tuple[float, float]]:
+    """Stretches of the line, parted at its wide gaps, with a margin at each end."""
+    height, inked = line.height, boxes[~np.isnan(boxes[:, 0])]
+    length = float(np.linalg.norm(line.ends[1] - line.ends[0]))
+    widest = height * random.uniform(1.1, 3)
+    gaps = [(a[2], b[0]) for a, b in pairwise(inked) if b[0] - a[2] > widest]
+    starts, ends = [0, *(end for _, end in gaps)], [*(start for start, _ in gaps), length]
+    return [
+        (start - height * random.uniform(0.1, 1.2), end + height * random.uniform(0.1, 1.2))
+        for start, end in zip(starts, ends, strict=True)
+    ]
+
+
+def _cut(
+    pyramid: _core.Pyramid,
+    page: Page,
+    line: TrueLine,
+    boxes: Floats,
+    span: tuple[float, float],
+    random: Sampler,
+) -> Sample | None:
+    height = line.height * random.factor(0.1)
+    shift, tilt = random.gauss(0, 0.06), random.gauss(0, 0.05)
+    local = np.array([[span[0], (shift - tilt) * height], [span[1], (shift + tilt) * height]])
+    ends = line.ends[0] + local @ line.axes
+    text, corners = _visible(page, line, boxes, span)
+    if text is None:
+        return None
+    if (
+        random.chance(0.025)
+        and sum(one not in _TURNED and one.isalnum() for one in text) > 1
+        and not set(text) <= set("0125689.:- ")
+    ):
+        ends, corners = ends[::-1], corners[::-1]
+        text = "".join(_TURNED.get(one, UNKNOWN) for one in reversed(text))
+    stretch, light = random.factor(0.1), line.light != random.chance(0.015)
+    [strip] = pyramid.strips(
+        [{"centre": ends.tolist(), "height": height, "light": light, "stretch": stretch}]
+    )
+    if len(text) + sum(a == b for a, b in pairwise(text)) > strip.shape[1] // _COLUMN:
+        return None
+    scale = _TEXT_HEIGHT / height / _COLUMN * np.array([stretch, 1] * 2)
+    sides = TrueLine(text, corners, ends, height, light).boxes() * scale
+    return strip, Transcript(np.uint32([_CLASS[one] for one in text]), np.float32(sides))
+
+
+def _visible(
+    page: Page, line: TrueLine, boxes: Floats, span: tuple[float, float]
+) -> tuple[str | None, Singles]:
+    """The characters that lie in the span and on the page. One that is cut in two is unknown."""
+    size = page.pixels.shape[::-1]
+    if np.isnan(boxes).all():
+        is_whole = ((line.ends > -2) & (line.ends < np.add(size, 2))).all()
+        return line.text if is_whole else None, line.corners
+    low, high = line.corners.min(axis=1), line.corners.max(axis=1)
+    on_page = ((np.minimum(high, size) - np.maximum(low, 0)).clip(0) / (high - low)).prod(axis=1)
+    in_span = (np.minimum(boxes[:, 2], span[1]) - np.maximum(boxes[:, 0], span[0])).clip(0)
+    shares = np.minimum(on_page, in_span / (boxes[:, 2] - boxes[:, 0]))
+    kept: list[int] = []
+    for index, (character, share) in enumerate(zip(line.text, shares.tolist(), strict=True)):
+        if share > 0.45 or (character == " " and kept and line.text[kept[-1]] != " "):
+            kept.append(index)
+    kept = kept[:-1] if kept and line.text[kept[-1]] == " " else kept
+    text = "".join(UNKNOWN if shares[index] < 0.62 else line.text[index] for index in kept)
+    return text or None, line.corners[kept]
+
+
+def _without_text(pyramid: _core.Pyramid, page: Page, random: Sampler) -> Sample | None:
+    """Anywhere that holds no text of about the strip's height: rules, clutter, or far smaller text."""
+    rows, columns = page.pixels.shape
+    height = random.log_uniform(9, max(10, 0.8 * rows))
+    x, y = random.uniform(-height, 0.7 * columns), random.uniform(0, rows)
+    right = min(x + height * random.log_uniform(1.8, 7), columns + height)
+    for line in page.lines:
+        (left_end, top), (right_end, bottom) = line.ends.min(axis=0), line.ends.max(axis=0)
+        reach = 0.3 * (height + line.height)
+        is_near = top - reach < y < bottom + reach and left_end < right and x < right_end
+        if is_near and line.height > height / 3:
+            return None
+    placed = {"centre": [[x, y], [right, y + random.gauss(0, 0.1) * height]], "height": height}
+    [strip] = pyramid.strips([placed | {"light": random.chance(0.3), "stretch": 1}])
+    return strip, Transcript(np.zeros(0, np.uint32), np.zeros((0, 4), np.float32))

@@ -1,0 +1,27 @@
+"""From each old format of the model file to the next."""
+
+from collections.abc import Callable
+from typing import Any
+
+Content = dict[str, Any]
+
+
+def _from_format_1(old: Content) -> Content:
+    """Format 1 kept the preparation and the output code in the recipe."""
+    recipe, history = old["recipe"], dict(old["history"])
+    return {
+        "kind": "predictor",
+        "labels": old["labels"],
+        "code": recipe["network"]["code"] if recipe["network"] else "one-hot",
+        "network": old["network"],
+        "svm": old["svm"],
+        "preparation": recipe["preparation"],
+        "takes_images": history.pop("on_images"),
+        "table": old["schema"],
+        "novelty": old["novelty"],
+        "prototypes": None,
+        "training": {"recipe": recipe, "history": history},
+    }
+
+
+MIGRATIONS: dict[int, Callable[[Content], Content]] = {1: _from_format_1}

@@ -1,0 +1,109 @@
+"""Reads a line with a model of single characters, in the boxes that the recogniser has found.
+
+The recogniser may take one character of another script for two or three of its own. So runs of
+neighbouring boxes are tried as one character too, and the best way through the line wins.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from charrec.arrays import Floats, Singles
+from charrec.errors import CharrecError
+from charrec.model import Model
+from charrec.model.predictions import MARKS
+from charrec.model.reader import UNKNOWN
+from charrec.reading.decoder import Decoded
+from charrec.reading.glyphs import glyphs_in
+
+_MAX_PIECES = 3
+# In heights of the line: the widest gap within one character, and the widest character.
+_MAX_GAP, _MAX_WIDTH = 0.35, 1.8
+# In nats: what it costs to join two boxes, and more for each height of gap between them.
+_JOIN_COST, _GAP_COST = 0.3, 4.0
+# A shape is as likely untaught as taught at this distance from its class, in radii; and how fast
+# the odds change with that distance.
+_STRANGE, _STEEPNESS = 1.35, 12.0
+_SURE = 0.8
+
+
+class TaughtReader:
+    def __init__(self, model: Model, reader_classes: Sequence[str]) -> None:
+        if model.preparation is None or not model.labels:
+            raise CharrecError(
+                "this model was not trained on images, so it cannot read; use predict"
+            )
+        self._model, self._frame = model, float(np.clip(1 / model.preparation.usual_size, 1, 8))
+        # The recogniser sees the size and place of a mark, which a model of shapes hardly does.
+        # But in another script, a dash may be a letter.
+        is_latin = set(model.labels) <= set(reader_classes)
+        marks = [mark for mark in MARKS if mark != "-" or is_latin or mark in model.labels]
+        self.classes = (*model.labels, *(mark for mark in marks if mark not in model.labels))
+        self._marks = [(reader_classes.index(mark), self.classes.index(mark)) for mark in marks]
+        self._unknown = reader_classes.index(UNKNOWN)
+
+    def __call__(self, text: Decoded, priors: Singles) -> Decoded:
+        """The line, with the chances of `classes` in place of the recogniser's."""
+        spans, boxes, costs = _runs(text)
+        glyphs = glyphs_in(text, boxes)
+        chances = self._chances([glyph.framed(self._frame) for glyph in glyphs])
+        for theirs, ours in self._marks:
+            marks = np.flatnonzero(text.chances[:, theirs] > _SURE)
+            chances[marks] = 0
+            chances[marks, ours] = text.chances[marks, theirs]
+        sure_known = np.delete(text.chances, self._unknown, axis=1).max(axis=1)
+        doubts = -np.log(chances.max(axis=1) + 0.01)
+        costs += [
+            doubts[n] + (end - start > 1) * 0.3 * sure_known[start:end].sum()
+            for n, (start, end) in enumerate(spans)
+        ]
+        path = _cheapest_path(spans, costs)
+        weighed = chances[path] * priors
+        weighed *= chances[path].sum(axis=1, keepdims=True) / weighed.sum(
+            axis=1, keepdims=True
+        ).clip(1e-30)
+        after_space = text.after_space[[spans[n][0] for n in path]]
+        return replace(text, chances=weighed, boxes=boxes[path], after_space=after_space)
+
+    def _chances(self, images: list[np.ndarray]) -> Singles:
+        model = self._model
+        rows, blank = model.features(images)
+        ranks, scores = model.rank(rows)
+        familiarity = np.where(model.unfamiliar(rows), 0.5, 1.0) * ~blank
+        if model.prototypes:
+            distances = model.prototypes.distances(rows, ranks.argmax(axis=1))
+            familiarity /= 1 + np.exp(np.minimum(_STEEPNESS * (distances - _STRANGE), 20))
+        chances = np.zeros((len(images), len(self.classes)), np.float32)
+        chances[:, : len(model.labels)] = scores * familiarity[:, None]
+        return chances
+
+
+def _runs(text: Decoded) -> tuple[list[tuple[int, int]], Singles, Floats]:
+    """Each box alone, then the runs that may be one character: their spans, boxes and costs."""
+    boxes, height = text.boxes, text.line.height
+    gaps = ((boxes[1:, 0] - boxes[:-1, 2]) / height).clip(0)
+    spans = [(n, n + 1) for n in range(len(boxes))]
+    for count in range(2, _MAX_PIECES + 1):
+        spans += [
+            (start, start + count)
+            for start in range(len(boxes) - count + 1)
+            if gaps[start : start + count - 1].max() < _MAX_GAP
+            and boxes[start + count - 1, 2] - boxes[start, 0] < _MAX_WIDTH * height
+        ]
+    joined = [(*boxes[a:b, :2].min(axis=0), *boxes[a:b, 2:].max(axis=0)) for a, b in spans]
+    costs = [(_JOIN_COST + _GAP_COST * gaps[a : b - 1]).sum() for a, b in spans]
+    return spans, np.array(joined, np.float32), np.array(costs, np.float64)
+
+
+def _cheapest_path(spans: list[tuple[int, int]], costs: Floats) -> list[int]:
+    """The indices of the spans that cover every box once, at the lowest cost in all."""
+    best: dict[int, tuple[float, int]] = {0: (0.0, -1)}
+    for index in sorted(range(len(spans)), key=spans.__getitem__):
+        start, end = spans[index]
+        best[end] = min(best.get(end, (np.inf, -1)), (best[start][0] + costs[index], index))
+    path, end = [], max(best)
+    while end:
+        path.append(best[end][1])
+        end = spans[path[-1]][0]
+    return path[::-1]
