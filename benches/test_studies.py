@@ -8,7 +8,7 @@ from PIL import Image, ImageFilter
 import charrec
 from benches.accuracy import accuracy
 from benches.commands import cost_of
-from charrec.data import fonts
+from charrec.data.images import fonts
 from charrec.experiments.sweeps import ranking
 from tests.outside import outside
 

@@ -18,7 +18,8 @@ from charrec.model import NOT_A_CHARACTER, Model
 from charrec.model.loading import CHARACTERS_FILE
 from charrec.model.predictions import MARKS
 from charrec.model.scoring import positions
-from charrec.training import build_recipe, check_options, fit
+from charrec.training import build_recipe, check_options
+from charrec.training.fitting import follow
 from datasets.pages.author import Author
 from datasets.pages.sampler import Sampler
 from datasets.pages.segments import display_style
@@ -35,7 +36,7 @@ def main() -> None:
     dataset = _dataset(Sources(folder), _STYLES)
     options = {"features": "direction,wavelet", "hidden": (768, 384), "distorted": 3, "epochs": 5}
     recipe = build_recipe(check_options(options | {"batch_size": 512, "lr": 0.003}), dataset)
-    model = fit(replace(recipe, network=replace(recipe.network, smoothing=0.002)), dataset)
+    model = follow(replace(recipe, network=replace(recipe.network, smoothing=0.002)), dataset)
     held_back = _dataset(Sources(folder, held_back=True), _STYLES // 20)
     _calibrate(model, held_back)
     characters = held_back.take(np.flatnonzero(held_back.labels != NOT_A_CHARACTER))

@@ -5,7 +5,8 @@ from functools import cache
 import numpy as np
 
 from charrec import image
-from charrec.data import builtin, fonts
+from charrec.data import builtin
+from charrec.data.images import fonts
 from tests import styles
 from tests.pages import Troubles, draw_page
 

@@ -12,7 +12,8 @@ from PIL import Image, ImageDraw, ImageFilter
 
 from charrec import image
 from charrec.arrays import Grey
-from charrec.data import Dataset, fonts
+from charrec.data import Dataset
+from charrec.data.images import fonts
 
 T = TypeVar("T")
 Random = np.random.Generator

@@ -7,7 +7,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import ndimage
 
 from charrec import CharrecError, image
-from charrec.data import builtin, fonts
+from charrec.data import builtin
+from charrec.data.images import fonts
 from charrec.features import extract
 from tests.drawings import handwritten, picture
 

@@ -12,7 +12,8 @@ from hypothesis.extra import numpy as arrays
 
 import charrec
 from charrec import CharrecError, Network, _core, image
-from charrec.data import archives, folders, load_dataset
+from charrec.data import archives, load_dataset
+from charrec.data.images import folders
 from charrec.features import FEATURES, Preparation
 from charrec.network.solvers import SOLVERS
 from tests.matlab.written import CELL_FUNCTION, FUNCTION

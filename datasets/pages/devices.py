@@ -187,7 +187,7 @@ def _panel(
 ) -> tuple[Scene, paper.Segment]:
     """A window in a casing, which may be cropped away or may fill the picture."""
     random, height = author.random, author.height
-    reach = random.weighted({0: 3, 0.4: 3, 3: 3})
+    reach = random.weighted({0: 4, 0.4: 3, 3: 2.5})
     left, top, right, bottom = (height * reach * random.uniform(0.2, 1) for _ in range(4))
     casing = random.random()
     scene = Scene(left + width + right, top + rows + bottom, casing, ink)

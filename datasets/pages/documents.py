@@ -42,6 +42,28 @@ def prose(author: Author) -> Scene:
     return scene
 
 
+def full_page(author: Author) -> Scene:
+    """Many close lines, which from afar are a texture. A few texts come round again and again."""
+    random, style = author.random, author.style()
+    height = author.height = (
+        author.height if author.is_screen else random.uniform(9, 14) + 3 * author.is_by_hand
+    )
+    topic = random.choice(
+        [author.texts.digits, author.texts.decimal, author.texts.word, author.texts.topic()]
+    )
+    lines = [style(" ".join(topic() for _ in range(4))[:30]) for _ in range(3)]
+    pitch, margin = height * random.uniform(1.3, 2.6), height * random.uniform(0, 4)
+    scene = author.sheet(random.randint(350, 700), random.randint(250, 500))
+    for middle in np.arange(margin + height, scene.height - height, pitch):
+        parts, left = [], margin
+        while left < scene.width - 3 * height:
+            line = random.choice(lines)
+            parts.append(scene.write(line, left, middle, height))
+            left += (line.aspect + 0.5) * height
+        scene.lines.append(joined(parts))
+    return scene
+
+
 def notes(author: Author) -> Scene:
     """Short texts of several sizes and styles, among other things."""
     random = author.random

@@ -16,6 +16,7 @@ Layout = Callable[[Author], Scene]
 # How many pages have each layout. A table or a paragraph holds far more characters than a plate.
 LAYOUTS: dict[Layout, float] = {
     documents.prose: 13,
+    documents.full_page: 1,
     documents.notes: 5,
     documents.single_line: 26,
     documents.real_words: 1.5,

@@ -18,10 +18,10 @@ CELL, USUAL_HEIGHT = _core.CELL, 14
 LOSSES = (
     ChannelLoss("logistic", 1),
     ChannelLoss("distance", 1),
-    ChannelLoss("distance", 0.7),
+    ChannelLoss("distance", 1),
     ChannelLoss("logistic", 0.2),
-    ChannelLoss("logistic", 0.15),
-    *[ChannelLoss("logistic", 0.25)] * 4,
+    ChannelLoss("logistic", 0.3),
+    *[ChannelLoss("logistic", 0.15)] * 4,
 )
 # In pixels: text within the inner bounds must be found, and text beyond the outer ones must not.
 _HEIGHTS = (6.5, 8.5, 25, 32)
@@ -30,14 +30,18 @@ _FINER = (9.5, 12)
 # In heights: a gap up to the first is part of its line, and one from the second parts it.
 _GAPS = (1.1, 2.0)
 _MAX_SIZE = (320, 224)
+# A page of more lines than this is mostly shown from afar, where it must not pass for a texture.
+_MANY_LINES = 12
 
 
 def sample(page: Page, random: Sampler) -> tuple[Singles, Singles]:
     main = max((line.height for line in page.lines), default=USUAL_HEIGHT)
     scale = random.weighted(
-        {min(1, random.log_uniform(8.5, 25) / main): 6, 1: 1.5, 0.5: 0.7, 0.25: 0.7, 2: 0.6}
+        {min(1, random.log_uniform(8.5, 25) / main): 6, 1: 1.5, 0.5: 0.9, 0.25: 1.2, 2: 0.6}
     )
-    if main < 11 and random.chance(0.4):
+    if len(page.lines) > _MANY_LINES and random.chance(0.7):
+        scale = random.log_uniform(0.17, 0.6)
+    elif main < 11 and random.chance(0.4):
         scale = 2
     rows, columns = page.pixels.shape
     size = [max(4, round(side * scale)) for side in (columns, rows)]
@@ -49,7 +53,7 @@ def sample(page: Page, random: Sampler) -> tuple[Singles, Singles]:
     )
     grey = grey[top : top + _MAX_SIZE[1], left : left + _MAX_SIZE[0]]
     matrix = np.array([[size[0] / columns, 0, -left], [0, size[1] / rows, -top], [0, 0, 1]])
-    turn = random.weighted({0: 14, 1: 1.2, 2: 1.5, 3: 1.2})
+    turn = random.weighted({0: 14, 1: 1.2, 2: 0.7, 3: 1.2})
     for _ in range(turn):
         matrix = np.array([[0, -1, len(grey)], [1, 0, 0], [0, 0, 1]]) @ matrix
         grey = np.rot90(grey, -1)

@@ -17,6 +17,8 @@ CHARACTERS = UNKNOWN + " " + ASCII + SIGNS
 """The classes after the blank."""
 _CLASS = {character: number for number, character in enumerate(CHARACTERS, 1)}
 _TEXT_HEIGHT, _COLUMN = _core.STRIP_TEXT_HEIGHT, _core.COLUMN_WIDTH
+# A page of more lines than this repeats its texts, so one stands for all.
+_MANY_LINES = 12
 _MIN_HEIGHT = 6.8
 """Smaller text is not legible, in pixels."""
 # What a character looks like upside down, if it still looks like one.
@@ -31,7 +33,8 @@ def strips(page: Page, random: Sampler) -> Iterator[Sample]:
     pyramid = _core.Pyramid(page.pixels)
     # A page is blurred as far as its main text allows, which leaves little of much smaller text.
     smallest = max(_MIN_HEIGHT, 0.38 * max((line.height for line in page.lines), default=0))
-    for line in page.lines:
+    is_full = len(page.lines) > _MANY_LINES
+    for line in random.sample(page.lines, 1) if is_full else page.lines:
         if smallest < line.height < 60:
             boxes = line.boxes()
             for span in _spans(line, boxes, random):

@@ -92,7 +92,7 @@ def _supply(sources: Sources, number: int) -> Iterator[_Samples]:
         fresh = [generate(sources, number * PAGES + page) for page in range(PAGES)]
         pages, earlier, number = earlier + fresh, fresh, number + 1
         yield _Samples(
-            [maps.sample(page, random) for page in pages],
+            [maps.sample(page, random) for page in pages + fresh],
             [sample for page in pages for sample in strips.strips(page, random)],
         )
 
@@ -110,7 +110,7 @@ def _train_round(state: Checkpoint, samples: _Samples, rounds: int) -> tuple[flo
         "seed": state.rounds,
     }
     tiles, targets = zip(*samples.tiles, strict=True)
-    found = state.finder.train(tiles, MapTargets(targets, maps.LOSSES), batch_size=16, **settings)
+    found = state.finder.train(tiles, MapTargets(targets, maps.LOSSES), batch_size=24, **settings)
     images, texts = zip(*samples.strips, strict=True)
     read = state.recogniser.train(images, texts, batch_size=48, **settings)
     return found.performance[-1], read.performance[-1]

@@ -9,6 +9,12 @@ if TYPE_CHECKING:
     from charrec import matlab as matlab
     from charrec import onnx as onnx
     from charrec.errors import CharrecError as CharrecError
+    from charrec.errors import DataError as DataError
+    from charrec.errors import FileError as FileError
+    from charrec.errors import LimitError as LimitError
+    from charrec.errors import ModelError as ModelError
+    from charrec.errors import OptionError as OptionError
+    from charrec.errors import TrainingError as TrainingError
     from charrec.estimators import BPClassifier as BPClassifier
     from charrec.estimators import BPRegressor as BPRegressor
     from charrec.experiments.curves import misrate_curve as misrate_curve
@@ -29,6 +35,12 @@ _HOMES = {
     "BPClassifier": "estimators",
     "BPRegressor": "estimators",
     "CharrecError": "errors",
+    "DataError": "errors",
+    "FileError": "errors",
+    "LimitError": "errors",
+    "ModelError": "errors",
+    "OptionError": "errors",
+    "TrainingError": "errors",
     "Model": "model",
     "Network": "network",
     "Reading": "reading",

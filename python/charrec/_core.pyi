@@ -11,6 +11,7 @@ __all__ = [
     "STRIP_TEXT_HEIGHT",
     "TEMPLATES",
     "VERSION",
+    "Pool",
     "Pyramid",
     "conv_initial",
     "conv_predict",
@@ -24,7 +25,9 @@ __all__ = [
     "finer_parts",
     "predict",
     "rows",
-    "set_threads",
+    "set_process_pool",
+    "set_thread_pool",
+    "thread_pool",
     "threads",
     "train",
     "transform",
@@ -43,7 +46,13 @@ LETTERS: Final[str]
 TEMPLATES: Final[str]
 DIGITS: Final[str]
 
-def set_threads(limit: int | None) -> int | None: ...
+@final
+class Pool:
+    def __new__(cls, threads: int) -> Self: ...
+
+def set_process_pool(pool: Pool | None) -> None: ...
+def set_thread_pool(pool: Pool | None) -> None: ...
+def thread_pool() -> Pool | None: ...
 def threads() -> int: ...
 def predict(shape: _Settings, weights: Floats, inputs: Rows) -> Rows: ...
 def train(

@@ -10,7 +10,12 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from charrec.arrays import Rows
-from charrec.errors import CharrecError, suggestion
+from charrec.errors import (
+    CharrecError,
+    DataError,
+    OptionError,
+    suggestion,
+)
 
 T = TypeVar("T")
 Check = Callable[[Any], T]
@@ -20,7 +25,7 @@ def checked(name: str, check: Check[T], value: object) -> T:
     try:
         return check(value)
     except CharrecError as error:
-        raise CharrecError(f"{name} {error}") from None
+        raise OptionError(f"{name} {error}") from None
 
 
 def number(low: float = 0, high: float = 1e300, *, exclusive: bool = False) -> Check[float]:
@@ -34,7 +39,7 @@ def number(low: float = 0, high: float = 1e300, *, exclusive: bool = False) -> C
         except (TypeError, ValueError, OverflowError):
             result = math.nan
         if not low <= result <= high or (exclusive and result == low):
-            raise CharrecError(f"must be a number {wanted}, not {value!r}")
+            raise OptionError(f"must be a number {wanted}, not {value!r}")
         return result
 
     return check
@@ -45,7 +50,7 @@ def whole(low: int = 0, high: int = 2**32 - 1) -> Check[int]:
         is_whole = isinstance(value, numbers.Real) and value % 1 == 0
         is_digits = isinstance(value, str) and re.fullmatch(r"\s*\d{1,20}\s*", value)
         if not ((is_whole or is_digits) and low <= int(value) <= high):
-            raise CharrecError(f"must be a whole number from {low} to {high:,}, not {value!r}")
+            raise OptionError(f"must be a whole number from {low} to {high:,}, not {value!r}")
         return int(value)
 
     return check
@@ -56,7 +61,7 @@ def one_of(choices: Iterable[str]) -> Check[str]:
 
     def check(value: Any) -> str:
         if str(value) not in choices:
-            raise CharrecError(f"cannot be {value!r}; {suggestion(value, choices)}")
+            raise OptionError(f"cannot be {value!r}; {suggestion(value, choices)}")
         return str(value)
 
     return check
@@ -86,9 +91,9 @@ def as_rows(values: ArrayLike, what: str, dtype: DTypeLike = np.float64) -> Rows
         with np.errstate(over="ignore"):
             rows: Rows = np.require(array, dtype, ["C", "A", "E"])
     except (TypeError, ValueError) as error:
-        raise CharrecError(f"{what} must be an array of real numbers ({error})") from None
+        raise DataError(f"{what} must be an array of real numbers ({error})") from None
     if rows.ndim not in (1, 2):
-        raise CharrecError(f"{what} must have a row for each sample, not the shape {rows.shape}")
+        raise DataError(f"{what} must have a row for each sample, not the shape {rows.shape}")
     return rows if rows.ndim == 2 else rows[:, None]
 
 
@@ -97,13 +102,13 @@ def require_finite(rows: Rows, what: str) -> None:
     if rows.size and not (np.isfinite(rows.min()) and np.isfinite(rows.max())):
         row, column = np.argwhere(~np.isfinite(rows))[0]
         value = "NaN" if np.isnan(rows[row, column]) else "an infinite value"
-        raise CharrecError(f"{what} hold {value} at row {row}, column {column}; fill or drop it")
+        raise DataError(f"{what} hold {value} at row {row}, column {column}; fill or drop it")
 
 
 def require_width(rows: Rows, width: int, what: str) -> None:
     if rows.shape[1] != width:
         hint = "; samples go in rows, so transpose them (.T)" if len(rows) == width else ""
-        raise CharrecError(f"{what} need {width} columns, but have the shape {rows.shape}{hint}")
+        raise DataError(f"{what} need {width} columns, but have the shape {rows.shape}{hint}")
 
 
 def require_same_count(samples: tuple[int, ...], targets: tuple[int, ...]) -> None:
@@ -111,4 +116,4 @@ def require_same_count(samples: tuple[int, ...], targets: tuple[int, ...]) -> No
     if samples[0] != targets[0]:
         in_columns = (len(samples) == 2 and samples[1] in targets) or samples[0] in targets
         hint = "; samples go in rows, not columns, so transpose them (.T)" if in_columns else ""
-        raise CharrecError(f"there are {samples[0]:,} samples but {targets[0]:,} targets{hint}")
+        raise DataError(f"there are {samples[0]:,} samples but {targets[0]:,} targets{hint}")

@@ -1,4 +1,4 @@
-"""The one error that charrec raises for anything a user can mend."""
+"""What charrec raises for anything that a user can mend, and the phrases of its messages."""
 
 import difflib
 from collections.abc import Iterable, Iterator
@@ -8,7 +8,36 @@ from typing import Any
 
 
 class CharrecError(ValueError):
-    """Bad input or a bad option. The message names it and says what to do."""
+    """The message names the cause and says what to do."""
+
+
+class OptionError(CharrecError):
+    """An option has a bad value, or does not fit the others."""
+
+
+class DataError(CharrecError):
+    """An image, a table or an array is damaged, ambiguous or unfit for the work."""
+
+
+class ModelError(CharrecError):
+    """A model file is damaged, too new, or of a kind that cannot do the work."""
+
+
+class FileError(CharrecError):
+    """A file cannot be opened or written, or must not be replaced."""
+
+
+class LimitError(CharrecError):
+    """The input is past one of the stated limits."""
+
+
+class TrainingError(CharrecError):
+    """A solver could not go on."""
+
+
+def quoted(option: str) -> str:
+    """How a message names an option. The command line shows it as a flag."""
+    return f"`{option}`"
 
 
 def listing(names: Iterable[object], most: int = 12) -> str:
@@ -32,33 +61,39 @@ def suggestion(name: object, choices: Iterable[str]) -> str:
     return f"choose from {listing(choices, 20)}"
 
 
+def about(subject: object, error: CharrecError | OSError) -> CharrecError:
+    """The error, with the name of a file in front."""
+    if isinstance(error, OSError):
+        return FileError(f"{subject}: {error.strerror or error}")
+    error.args = (f"{subject}: {error}",)
+    return error
+
+
 @contextmanager
 def naming(subject: object) -> Iterator[None]:
     """Puts the name of a file in front of whatever goes wrong with it."""
     try:
         yield
-    except CharrecError as error:
-        raise CharrecError(f"{subject}: {error}") from None
-    except OSError as error:
-        raise CharrecError(f"{subject}: {error.strerror or error}") from None
+    except (CharrecError, OSError) as error:
+        raise about(subject, error) from None
 
 
 @contextmanager
-def parsing(expected: str) -> Iterator[None]:
-    """Around a library that decodes a user's file: each has its own ways of saying "damaged"."""
+def parsing(
+    expected: str, *signs: type[BaseException], kind: type[CharrecError] = DataError
+) -> Iterator[None]:
+    """Around a library that decodes a user's file. `signs` are its ways of saying "damaged"."""
     try:
         yield
-    except (CharrecError, MemoryError):
-        raise
-    except Exception as error:
-        if isinstance(error, OSError) and error.errno:
+    except signs as error:
+        if isinstance(error, CharrecError) or (isinstance(error, OSError) and error.errno):
             raise
         cause = str(error).partition("\n")[0][:200] or type(error).__name__
-        raise CharrecError(f"damaged, or not {expected} ({cause})") from error
+        raise kind(f"damaged, or not {expected} ({cause})") from error
 
 
 def import_extra(module: str, extra: str, purpose: str) -> Any:
     try:
         return import_module(module)
     except ImportError:
-        raise CharrecError(f"{purpose} needs an extra: pip install 'charrec[{extra}]'") from None
+        raise OptionError(f"{purpose} needs an extra: pip install '.[{extra}]'") from None

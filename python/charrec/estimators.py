@@ -13,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from charrec.arrays import Floats
 from charrec.checks import require_same_count
 from charrec.data import Dataset
-from charrec.training import build_recipe, check_options, fit
+from charrec.training import check_options, fit
 
 
 class _BackPropagation(BaseEstimator):  # type: ignore[misc]
@@ -30,12 +30,14 @@ class _BackPropagation(BaseEstimator):  # type: ignore[misc]
         validation: float | None = None,
         parameters: Mapping[str, Any] | None = None,
         classic: bool = False,
+        division: Any = None,
         random_state: Any = 0,
     ) -> None:
         """The options are those of `charrec.train`; None chooses to suit the data.
 
         `parameters` holds any other parameter of the solver, such as {"mu": 0.01}. After `fit`,
-        `network_` is the Network and `record_` its training record.
+        `network_` is the Network, `record_` its training record, and `division_` the indices of
+        MATLAB's three parts, if the samples were divided.
         """
         self.hidden = hidden
         self.solver = solver
@@ -47,6 +49,7 @@ class _BackPropagation(BaseEstimator):  # type: ignore[misc]
         self.validation = validation
         self.parameters = parameters
         self.classic = classic
+        self.division = division
         self.random_state = random_state
 
     def _validated(self, X: Any, y: Any, **checks: bool) -> Any:
@@ -64,7 +67,8 @@ class _BackPropagation(BaseEstimator):  # type: ignore[misc]
             | {k: v for k, v in given.items() if v is not None}
             | {"seed": seed}
         )
-        self.model_ = fit(build_recipe(options, dataset), dataset)
+        self.model_ = fit(options, dataset)
+        self.division_ = self.model_.history.division
         self.network_ = self.model_.network
         self.record_ = self.model_.history.passes[-1].record
         return self

@@ -10,8 +10,10 @@ from numpy.typing import ArrayLike
 from charrec import _core
 from charrec.arrays import Flags, Images, Singles
 from charrec.checks import checked, one_of, several, whole
-from charrec.errors import CharrecError
-from charrec.image import as_grey, threshold_rule
+from charrec.errors import (
+    DataError,
+)
+from charrec.image import as_grey_images, threshold_rule
 
 FEATURES = ("direction", "pixels", "structural", "wavelet", "size")
 check_features = several(one_of(FEATURES))
@@ -20,7 +22,7 @@ check_features = several(one_of(FEATURES))
 def check_grid(value: Any) -> tuple[int, int]:
     sides = several(whole(1, 256), "[x,]")(value)
     if len(sides) != 2:
-        raise CharrecError(f"must be a width and a height, such as 10x14, not {value!r}")
+        raise DataError(f"must be a width and a height, such as 10x14, not {value!r}")
     return sides[0], sides[1]
 
 
@@ -80,7 +82,4 @@ def extract(
     preparation = Preparation(
         checked("features", check_features, features), checked("grid", check_grid, grid)
     )
-    if isinstance(images, list | tuple) and all(np.ndim(one) == 2 for one in images):
-        return preparation.measure([as_grey(one) for one in images])[0]
-    stack = as_grey(images)
-    return preparation.measure(stack.reshape(-1, *stack.shape[-2:]))[0]
+    return preparation.measure(as_grey_images(images)[0])[0]

@@ -4,6 +4,7 @@ Each takes one image (H, W), a stack (N, H, W) or a list of images, and returns 
 Levels come back as uint8, masks as bool.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -12,11 +13,17 @@ from numpy.typing import ArrayLike, NDArray
 from charrec import _core
 from charrec.arrays import Grey, Images
 from charrec.checks import checked, number, one_of, whole
-from charrec.errors import CharrecError
+from charrec.errors import (
+    DataError,
+    LimitError,
+)
 
 SMOOTHINGS = ("mean", "median")
 THRESHOLDS = ("otsu", "valley", "sauvola")
 MAX_PIXELS = 120_000_000
+# Bitmaps of three or four columns are under this many rows high, and no colour image is.
+_MIN_COLOUR_SIDE = 9
+_LUMA = np.array([0.299, 0.587, 0.114])
 
 
 def smooth(images: ArrayLike, method: str = "median") -> Any:
@@ -92,9 +99,42 @@ def as_grey(pixels: ArrayLike) -> Grey:
     return np.ascontiguousarray(array.round() if array.dtype.kind == "f" else array, np.uint8)
 
 
+def is_one_in_colour(pixels: Any) -> bool:
+    """Whether an array is one image (H, W, 3) or (H, W, 4), and not a stack (N, H, W)."""
+    shape = pixels.shape if isinstance(pixels, np.ndarray) else ()
+    if shape[2:] not in ((3,), (4,)):
+        return False
+    if min(shape[:2]) < _MIN_COLOUR_SIDE:
+        raise DataError(
+            f"an array of the shape {shape} may be one image in colour or {np.shape(pixels)[0]} narrow ones; "
+            "give [array] for one, or list(array) for several"
+        )
+    return True
+
+
+def as_grey_images(images: Any, convert: Callable[[Any], Grey] = as_grey) -> tuple[Images, bool]:
+    """A stack or a list, and whether just one image was given. Colour becomes its brightness."""
+
+    def flat(one: Any) -> Any:
+        return (
+            one
+            if np.ndim(one) == 2
+            else np.tensordot(_LUMA, as_grey(np.moveaxis(one, 2, 0)[:3]), 1)
+        )
+
+    if isinstance(images, list | tuple) and all(
+        np.ndim(one) == 2 or np.shape(one)[2:] in ((3,), (4,)) for one in images
+    ):
+        return [convert(flat(one)) for one in images], False
+    array = np.asarray(images)
+    if array.ndim == 2 or is_one_in_colour(array):
+        return as_grey_images([array], convert)[0], True
+    return convert(array), False
+
+
 def check_size(width: int, height: int) -> None:
     if width * height > MAX_PIXELS:
-        raise CharrecError(
+        raise LimitError(
             f"{width:,} x {height:,} pixels is over the limit of "
             f"{MAX_PIXELS // 10**6} megapixels; scale the image down"
         )
@@ -112,12 +152,12 @@ def threshold_rule(method: str, window: int = 25, k: float = 0.2) -> dict[str, o
 def _as_pixels(pixels: ArrayLike) -> NDArray[Any]:
     array = np.asarray(pixels)
     if array.dtype.kind not in "biuf":
-        raise CharrecError(f"an image must be an array of real numbers, not of {array.dtype}")
+        raise DataError(f"an image must be an array of real numbers, not of {array.dtype}")
     if array.ndim not in (2, 3) or 0 in array.shape[-2:]:
-        raise CharrecError(f"expected an image (H, W) or a stack (N, H, W), not {array.shape}")
+        raise DataError(f"expected an image (H, W) or a stack (N, H, W), not {array.shape}")
     check_size(array.shape[-1], array.shape[-2])
     if array.dtype.kind == "f" and not np.isfinite(array).all():
-        raise CharrecError("an image holds NaN or an infinite value")
+        raise DataError("an image holds NaN or an infinite value")
     return array
 
 
@@ -126,13 +166,9 @@ def _as_mask(pixels: ArrayLike) -> Grey:
 
 
 def _apply(images: Any, name: str, convert: Any = as_grey, **settings: object) -> Any:
-    operation = {"name": name, **settings}
-    if isinstance(images, list | tuple) and all(np.ndim(one) == 2 for one in images):
-        return _core.transform([convert(one) for one in images], operation)
-    stack = convert(images)
-    if stack.ndim == 2:
-        return _core.transform([stack], operation)[0]
-    return _core.transform(stack, operation) if len(stack) else stack
+    greys, is_one = as_grey_images(images, convert)
+    results = _core.transform(greys, {"name": name, **settings}) if len(greys) else greys
+    return results[0] if is_one else results
 
 
 def _masks(images: Images) -> Any:

@@ -6,7 +6,10 @@ from typing import Any
 import numpy as np
 
 from charrec import _core, files
-from charrec.errors import CharrecError, import_extra
+from charrec.errors import (
+    ModelError,
+    import_extra,
+)
 from charrec.model import Model, codes
 from charrec.network import Network
 from charrec.network.processing import Keep, Project, Scale, Step
@@ -29,7 +32,7 @@ def export(model: Model | Network, path: files.PathLike) -> None:
     if isinstance(model, Network):
         model = Model((), model)
     if (network := model.network) is None:
-        raise CharrecError("only networks convert to ONNX, and this model is an SVM")
+        raise ModelError("only networks convert to ONNX, and this model is an SVM")
     graph = _Graph()
     outputs = _network(graph, network, graph.node("Cast", "inputs", to=graph.types.DOUBLE))
     graph.node("Cast", outputs, to=graph.types.FLOAT, name="outputs")

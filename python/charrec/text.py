@@ -14,12 +14,12 @@ def printable(text: object) -> str:
     return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], str(text))
 
 
+def inert(cell: object) -> object:
+    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+
+
 def csv_text(rows: Iterable[Iterable[object]]) -> str:
-    """CSV in which text that a spreadsheet would run as a formula starts with an apostrophe."""
-
-    def inert(cell: object) -> object:
-        return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
-
     buffer = io.StringIO()
     csv.writer(buffer, lineterminator="\n").writerows(map(inert, row) for row in rows)
     return buffer.getvalue()

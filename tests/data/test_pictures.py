@@ -5,7 +5,7 @@ import pytest
 from PIL import Image, ImageOps
 
 from charrec import CharrecError
-from charrec.data.pictures import read_character, read_characters
+from charrec.data.images.pictures import read_character, read_characters
 from charrec.features import extract
 from tests.drawings import handwritten
 from tests.outside import outside

@@ -7,7 +7,8 @@ from sklearn import metrics
 
 import charrec
 from charrec import CharrecError
-from charrec.data import builtin, fonts
+from charrec.data import builtin
+from charrec.data.images import fonts
 from charrec.model import codes
 from charrec.model.scoring import wilson_interval
 from tests.drawings import handwritten

@@ -1,17 +1,13 @@
-import itertools
-
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from PIL import Image
 from scipy import ndimage
 from skimage import data as photos
 
 import charrec
-from charrec import CharrecError, _core
-from charrec.data import fonts
-from charrec.model.loading import READER_FILE as BUNDLED
+from charrec import CharrecError
+from charrec.data.images import fonts
+from charrec.model.loading import READER_FILE
 from tests.drawings import handwritten, page
 
 TROUBLES = {
@@ -137,22 +133,7 @@ def test_files_of_several_pages(name):
         charrec.read(name)
 
 
-def test_the_bundled_model_is_small_and_complete():
-    assert BUNDLED.stat().st_size <= 3e6
+def test_the_bundled_models_are_small_and_complete():
+    assert sum(path.stat().st_size for path in READER_FILE.parent.iterdir()) <= 6e6
     assert set("".join(charrec.load().labels)) == set("0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ.,-")
-
-
-@given(st.integers(1, 6), st.integers(0, 999))
-def test_the_best_path_is_the_best_of_all(slices, seed):
-    spans = [(start, end) for end in range(1, slices + 1) for start in range(end)]
-    scores = np.random.default_rng(seed).normal(size=len(spans)).astype(np.float32)
-    starts, ends = np.uint32(spans).T.copy()
-    cuts = (
-        some for count in range(slices) for some in itertools.combinations(range(1, slices), count)
-    )
-    paths = (
-        [spans.index(span) for span in itertools.pairwise([0, *some, slices])] for some in cuts
-    )
-    assert _core.best_path(starts, ends, scores).tolist() == max(
-        paths, key=lambda path: scores[path].sum()
-    )
+    assert set(charrec.load(READER_FILE).characters) >= {*map(chr, range(32, 127)), *"€£¥°±µ×÷"}

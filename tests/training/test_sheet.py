@@ -3,7 +3,7 @@ import pytest
 from PIL import Image
 
 import charrec
-from charrec.data import fonts
+from charrec.data.images import fonts
 from charrec.training.sheet import SheetError, cut_sheet
 from tests.drawings import page
 

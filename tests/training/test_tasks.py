@@ -5,7 +5,8 @@ from PIL import Image
 
 import charrec
 from charrec import CharrecError, image
-from charrec.data import builtin, fonts
+from charrec.data import builtin
+from charrec.data.images import fonts
 from charrec.network.solvers import SOLVERS
 from charrec.training import build_recipe, check_options
 from tests.drawings import handwritten
@@ -103,8 +104,8 @@ def test_training_with_flips_helps_against_them():
 def test_held_back_samples_are_scored_and_not_trained_on(random):
     model = charrec.train(data=(random.random((80, 30)), "ab" * 40), validation=0.25, max_fail=0)
     assert model.history.samples == 60
-    assert "of 20" in model.history.held_back_score
-    assert "100.00%" not in model.history.held_back_score
+    assert "of 20" in model.history.scores["held back"]
+    assert "100.00%" not in model.history.scores["held back"]
 
 
 def test_blank_images_are_left_out_by_name(caplog):
@@ -133,18 +134,18 @@ def test_other_output_layers_learn_classes(transfers):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({}, "--data, or a --task"),
+        ({}, "`data`, or a `task`"),
         ({"task": "leters"}, "did you mean 'letters'"),
         ({"task": "letters", "hiden": 3}, "did you mean 'hidden'"),
-        ({"task": "letters", "noise": -0.1}, "--noise must be a number of at least 0"),
+        ({"task": "letters", "noise": -0.1}, "`noise` must be a number of at least 0"),
         ({"task": "letters", "noise": 2, "noise_kind": "flip"}, "from 0 to 1"),
         ({"task": "letters", "code": 8421}, "spells the digits"),
-        ({"task": "letters", "lr": 0.1}, "--lr does not apply to trainlm"),
-        ({"task": "letters", "kernel": "rbf"}, "only to --classifier svm"),
+        ({"task": "letters", "lr": 0.1}, "`lr` does not apply to trainlm"),
+        ({"task": "letters", "kernel": "rbf"}, "only to `classifier='svm'`"),
         ({"task": "letters", "features": "direction"}, "only when training on images"),
         ({"task": "letters", "transfers": "hardlim"}, "no slope"),
         ({"task": "letters", "validation": 0.2}, "too few samples"),
-        ({"data": FEW, "classifier": "svm", "hidden": 3}, "--hidden does not apply"),
+        ({"data": FEW, "classifier": "svm", "hidden": 3}, "`hidden` does not apply"),
         ({"data": FEW, "ignore": "x"}, "only to a table"),
         ({"data": FEW, "per_class": 4}, "has 3 samples, not 4"),
         ({"data": (FEW[0], "a" * 9)}, "only one class"),
@@ -163,7 +164,7 @@ def test_options_that_cannot_work_are_named(options, message):
 
 def test_one_image_is_not_taken_for_a_data_set():
     Image.fromarray(FEW[0][0]).save("sheet.png")
-    with pytest.raises(CharrecError, match="--text"):
+    with pytest.raises(CharrecError, match="`text`"):
         charrec.train(data="sheet.png")
 
 

@@ -20,7 +20,6 @@ _EXAMPLES = "Try: charrec read photo.jpg\n\nOr:  charrec train --data my_digits/
 
 
 def main(arguments: list[str] | None = None) -> None:
-    arguments = sys.argv[1:] if arguments is None else arguments
     # Before NumPy loads: its idle threads spin, on the cores that charrec's own need.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     for stream in (sys.stdout, sys.stderr):
@@ -32,7 +31,10 @@ def main(arguments: list[str] | None = None) -> None:
     # Pillow warns of sizes below charrec's own limit, and of oddities that it has coped with.
     warnings.filterwarnings("ignore", module="PIL")
     try:
-        _application(arguments)(arguments, prog_name="charrec")
+        # Typer expands wildcards on Windows only if it takes the arguments from sys.argv itself.
+        _application(sys.argv[1:] if arguments is None else arguments)(
+            arguments, prog_name="charrec"
+        )
     except (CharrecError, OSError) as error:
         output.fault(error)
         sys.exit(2)
@@ -50,7 +52,7 @@ def main(arguments: list[str] | None = None) -> None:
 def _application(arguments: list[str]) -> typer.Typer:
     """With only the command that was named, which saves importing the others."""
     app = typer.Typer(
-        help="Read digits and letters from images, and teach it new ones from a few examples.",
+        help="Read numbers and text from images, and teach it new characters from a few examples.",
         epilog=_EXAMPLES,
         add_completion=False,
         no_args_is_help=True,

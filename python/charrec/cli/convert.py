@@ -5,9 +5,12 @@ from typing import Annotated
 
 import typer
 
+from charrec import outputs
 from charrec.checks import several
 from charrec.cli import output, shared
-from charrec.errors import CharrecError
+from charrec.errors import (
+    OptionError,
+)
 from charrec.model import load_predictor
 from charrec.model.loading import is_bundled
 
@@ -24,8 +27,10 @@ def command(
     """Bring a network in from MATLAB, or send one out as ONNX."""
     kind = destination.suffix.lower()
     if kind not in (".charrec", ".onnx"):
-        raise CharrecError(f"{destination}: the destination must end in .charrec or .onnx")
-    shared.check_outputs([source], destination)
+        raise OptionError(f"{destination}: the destination must end in .charrec or .onnx")
+    shared.check_outputs(
+        [source], other=[(destination, outputs.MODEL if kind == ".charrec" else outputs.ONNX)]
+    )
     if source.suffix.lower() in (".mat", ".m"):
         from charrec import matlab
 
@@ -35,7 +40,7 @@ def command(
         if not model.labels:
             output.note("It predicts numbers. If its outputs are classes, name them with --labels.")
     elif name is not None or labels is not None:
-        raise CharrecError("--name and --labels apply only to a source from MATLAB")
+        raise OptionError("--name and --labels apply only to a source from MATLAB")
     else:
         model = load_predictor(None if is_bundled(str(source)) else source)
     if kind == ".charrec":

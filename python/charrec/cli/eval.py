@@ -1,18 +1,19 @@
 """charrec eval"""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
-
-import numpy as np
 
 from charrec.checks import checked, one_of, several, whole
 from charrec.cli import output, reports, shared
 from charrec.cli.progress import status_line
 from charrec.data import Dataset
 from charrec.data.noise import KINDS, Noise, noise_level
-from charrec.errors import CharrecError
+from charrec.errors import (
+    OptionError,
+)
 from charrec.model import Classification, Model, evaluate
+from charrec.model.scoring import evaluate_noisy
 from charrec.threads import limit_threads
 from charrec.training.tasks import scoring_data
 
@@ -58,6 +59,10 @@ def command(
         str | None, shared.option("gaussian or flip", "KIND", group="Noise")
     ] = None,
     seed: Annotated[int, shared.option("of the noise", "N", group="Noise")] = 0,
+    target: shared.Target = None,
+    inputs: shared.Inputs = None,
+    sheet: shared.Sheet = None,
+    header: shared.Header = None,
     plot: shared.Plot = None,
     csv: shared.Csv = None,
     json: shared.Json = False,
@@ -66,17 +71,17 @@ def command(
     """Score a model on labelled data, or measure what noise costs it."""
     levels = None if noise is None else checked("--noise", several(noise_level), noise)
     if not misrate_curve and len(levels or ()) > 1:
-        raise CharrecError("several levels of --noise need --misrate-curve")
+        raise OptionError("several levels of --noise need --misrate-curve")
     if sum((misrate_curve, example is not None, alphabet is not None)) > 1:
-        raise CharrecError("give only one of --misrate-curve, --example and --alphabet")
+        raise OptionError("give only one of --misrate-curve, --example and --alphabet")
     loaded, path = shared.open_model(model)
     kind = checked("--noise-kind", one_of(KINDS), noise_kind or loaded.recipe.noise_kind)
     seed, outputs = checked("--seed", whole(), seed), _Outputs(json, csv, plot, path)
     shared.check_csv(csv, json)
-    shared.check_outputs([path, data], csv, plot=plot)
+    shared.check_outputs([path, data], csv=csv, plot=plot)
     with limit_threads(threads):
-        dataset = scoring_data(loaded, data, text)
-        shared.check_outputs(dataset.files(), csv, plot=plot)
+        dataset = scoring_data(loaded, data, text, shared.table_use(sheet, header, inputs, target))
+        shared.check_outputs(dataset.files(), csv=csv, plot=plot)
         for message in dataset.unreadable:
             output.fault(message)
         output.note(f"Found {dataset.summary()}.")
@@ -101,18 +106,15 @@ def _score(
     seed: int,
     outputs: _Outputs,
 ) -> None:
-    if noise:
-        rows = noise.features(dataset.samples, model.preparation, np.random.default_rng([seed, 1]))
-        seen = dataset.fingerprint() in model.history.fingerprints
-        result = replace(
-            evaluate(model, replace(dataset, samples=rows), alphabet), on_training_data=seen
-        )
-    else:
-        result = evaluate(model, dataset, alphabet)
+    result = (
+        evaluate_noisy(model, dataset, noise, alphabet, seed)
+        if noise
+        else evaluate(model, dataset, alphabet)
+    )
     with output.csv_writer(outputs.csv) as write:
-        write(reports.sample_rows(result))
+        write(result.rows())
     if outputs.json:
-        output.as_json(reports.facts(result))
+        output.as_json(result.to_dict())
     if outputs.text:
         reports.show(result)
     is_classes = isinstance(result, Classification)
@@ -155,7 +157,7 @@ def _example(
     from charrec.experiments.examples import noisy_example
 
     if outputs.csv:
-        raise CharrecError("--example has no rows for --csv; use --plot or --json")
+        raise OptionError("--example has no rows for --csv; use --plot or --json")
     one = noisy_example(model, label, noise, dataset, seed)
     if outputs.json:
         facts = {"label": one.label, "answer": one.answer, "confidence": one.confidence}

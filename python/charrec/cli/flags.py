@@ -8,8 +8,11 @@ from typing import Annotated, Any
 import typer
 
 from charrec.checks import flag
-from charrec.errors import CharrecError
-from charrec.training.options import OPTIONS, as_flag
+from charrec.cli.output import as_flag
+from charrec.errors import (
+    OptionError,
+)
+from charrec.training.options import OPTIONS
 
 Command = Callable[..., None]
 # `--help` names the flags that it does not describe, but for the solvers' many parameters.
@@ -64,7 +67,7 @@ def other_flags(shown: Mapping[str, str]) -> str:
 def _parameter(name: str, metavar: str | None) -> inspect.Parameter:
     group, check, meaning = OPTIONS[name]
     option = typer.Option(
-        as_flag(name),
+        as_flag(name) + ("/--no-header" if name == "header" else ""),
         help=meaning,
         metavar=metavar or ("" if check is flag else "X"),
         hidden=metavar is None,
@@ -84,8 +87,8 @@ def _joined(name: str, given: list[str] | bool | None) -> object:
     """A flag that is repeated adds to its list, so that none of its values is dropped unseen."""
     if not isinstance(given, list):
         return given
-    if len(given) > 1 and name in ("text", "font"):
-        raise CharrecError(f"{as_flag(name)} can be given only once")
+    if len(given) > 1 and name in ("text", "font", "sheet", "start"):
+        raise OptionError(f"{as_flag(name)} can be given only once")
     return given if name == "data" and len(given) > 1 else ",".join(given) or None
 
 

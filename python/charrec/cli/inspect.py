@@ -6,8 +6,11 @@ from typing import Annotated
 import typer
 
 from charrec.cli import output, shared
-from charrec.data.pictures import character_pixels
-from charrec.errors import CharrecError, naming
+from charrec.data.images.pictures import character_pixels
+from charrec.errors import (
+    OptionError,
+    naming,
+)
 from charrec.model import Model, ReaderModel, load
 from charrec.reading import Reader
 from charrec.reading.pages import Page, open_document
@@ -32,7 +35,7 @@ def command(
     path = shared.model_path(model)
     loaded = load(path)
     if isinstance(loaded, Model) and loaded.preparation is None:
-        raise CharrecError(f"{path} does not take images; name a model that does with --model")
+        raise OptionError(f"{path} does not take images; name a model that does with --model")
     plot = plot or shared.default_plot_path(image, "stages")
     shared.check_outputs([path, image], plot=plot)
     if image.suffix.lower() == ".pdf":

@@ -4,6 +4,7 @@ import json
 import logging
 import math
 import os
+import re
 import shlex
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -15,11 +16,15 @@ from charrec import files
 from charrec.text import csv_text, printable
 
 RowWriter = Callable[[Iterable[Iterable[object]]], object]
+# Within the quotes of a repr, backticks are part of a name or a label.
+_OPTION = re.compile(r"(?<!['\"\w])`([A-Za-z_]+)(?:='?(\w+)'?)?`(?!['\"\w])")
 
 
 class Notes(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        note(("warning: " if record.levelno > logging.INFO else "") + record.getMessage())
+        note(
+            ("warning: " if record.levelno > logging.INFO else "") + with_flags(record.getMessage())
+        )
 
 
 def result(text: object) -> None:
@@ -32,7 +37,23 @@ def note(text: object) -> None:
 
 
 def fault(error: object) -> None:
-    note(f"error: {error}")
+    note(f"error: {with_flags(str(error))}")
+
+
+def as_flag(name: str) -> str:
+    return "--" + name.strip("_").replace("_", "-")
+
+
+def with_flags(message: str) -> str:
+    """The library names an option as `hidden` or `task='letters'`; here it is a flag."""
+
+    def flag(found: re.Match[str]) -> str:
+        name, value = found.groups()
+        if value == "False":
+            return as_flag(f"no_{name}")
+        return as_flag(name) + (f" {value}" if value else "")
+
+    return _OPTION.sub(flag, message)
 
 
 def suggest(*words: object) -> None:
@@ -58,20 +79,26 @@ def table(rows: Sequence[Sequence[object]]) -> None:
 
 
 @contextmanager
-def csv_writer(path: Path | None) -> Iterator[RowWriter]:
+def text_writer(path: Path | None) -> Iterator[Callable[[str], object]]:
     """To a file, to stdout for "-", or nowhere for None."""
     if path is None:
         yield lambda _: None
     elif is_stdout(path):
-        yield lambda rows: sys.stdout.write(csv_text(rows))
+        yield sys.stdout.write
     else:
         with files.replacing(path) as file:
-            yield lambda rows: file.write(csv_text(rows).encode(errors="backslashreplace"))
+            yield lambda text: file.write(text.encode(errors="backslashreplace"))
         note(f"Wrote {path}")
 
 
+@contextmanager
+def csv_writer(path: Path | None) -> Iterator[RowWriter]:
+    with text_writer(path) as write:
+        yield lambda rows: path and write(csv_text(rows))
+
+
 def is_stdout(path: Path | None) -> bool:
-    return path is not None and os.fspath(path) == "-"
+    return path is not None and os.fspath(path) in ("-", "/dev/stdout")
 
 
 def _finite(value: Any) -> Any:

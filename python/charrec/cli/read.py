@@ -1,5 +1,6 @@
 """charrec read"""
 
+import os
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -9,8 +10,12 @@ import typer
 
 from charrec.cli import output, shared
 from charrec.cli.progress import counter
-from charrec.data import folders
-from charrec.errors import CharrecError, naming
+from charrec.data.images import folders
+from charrec.errors import (
+    CharrecError,
+    OptionError,
+    naming,
+)
 from charrec.reading import Page, Reading, open_reader
 from charrec.reading.batch import Place, each_page
 from charrec.reading.pages import is_page_file, open_document
@@ -48,7 +53,7 @@ def command(
     model_path = shared.model_path(model, newest=False)
     reader, paths = open_reader(model_path, alphabet), folders.expand(images, is_page_file)
     shared.check_csv(csv, json)
-    shared.check_outputs([model_path, *paths], csv)
+    shared.check_outputs([model_path, *paths], csv=csv)
     picture_path = _picture_paths(annotate, paths, images)
     sources = [sys.stdin.buffer if str(path) == _STDIN else path for path in paths]
 
@@ -57,6 +62,7 @@ def command(
         if picture_path:
             from charrec.reading import drawing
 
+            shared.check_outputs([], plot=picture_path(place))
             drawing.save_picture(drawing.annotated(page, reading), picture_path(place))
         return reading
 
@@ -96,18 +102,18 @@ def _picture_paths(
         return None
     if annotate.suffix and not annotate.is_dir():
         if annotate.suffix.lower() not in (".png", ".jpg", ".jpeg"):
-            raise CharrecError(f"--annotate {annotate}: name a .png or .jpg file, or a folder")
+            raise OptionError(f"--annotate {annotate}: name a .png or .jpg file, or a folder")
         if len(paths) > 1 or (paths[0].is_file() and _page_count(paths[0]) > 1):
-            raise CharrecError("--annotate must name a folder when there are several pages")
-        shared.check_outputs(paths, annotate)
+            raise OptionError("--annotate must name a folder when there are several pages")
+        shared.check_outputs(paths, plot=annotate)
         return lambda place: (
             annotate.with_stem(f"{annotate.stem}.{place.page + 1}") if place.page else annotate
         )
-    if any(annotate.resolve().is_relative_to(path.resolve()) for path in given):
-        raise CharrecError(
+    if any(annotate.resolve().is_relative_to(os.path.realpath(path)) for path in given):
+        raise OptionError(
             f"--annotate {annotate} lies among the pages, and would be read next time"
         )
-    shared.check_outputs(paths, annotate / "page.read.png")
+    shared.check_outputs(paths, plot=annotate / "page.read.png")
     are_unique = len({path.name.lower() for path in paths}) == len(paths)
 
     def path_of(place: Place) -> Path:

@@ -1,6 +1,6 @@
 """Scores as text, as JSON and as rows."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import groupby
 from typing import Any
 
@@ -60,39 +60,6 @@ def _show_classes(result: Classification) -> None:
             ]
         )
     print()
-
-
-def facts(result: Classification | Regression) -> dict[str, object]:
-    shared = {"samples": len(result.dataset), "on_training_data": result.on_training_data}
-    if isinstance(result, Regression):
-        return shared | {
-            "targets": result.targets,
-            "rmse": result.rmse.tolist(),
-            "r2": result.r2.tolist(),
-        }
-    return {
-        "accuracy": result.accuracy,
-        "interval": result.interval,
-        "correct": result.correct,
-        **shared,
-        "per_class": [one._asdict() for one in result.per_class],
-        "labels": result.labels,
-        "confusion": result.confusion.tolist(),
-    }
-
-
-def sample_rows(result: Classification | Regression) -> Iterator[Sequence[object]]:
-    """A header, then a row for each sample."""
-    names = map(result.dataset.name, range(len(result.dataset)))
-    if isinstance(result, Regression):
-        yield ["sample", *result.targets, *(f"predicted_{name}" for name in result.targets)]
-        columns = np.hstack([result.true, result.predicted]).T.tolist()
-    else:
-        yield ["sample", "truth", "answer", "confidence"]
-        predictions = result.predictions
-        confidence = predictions.confidence.astype(float).round(4)
-        columns = [one.tolist() for one in (result.dataset.labels, predictions.labels, confidence)]
-    yield from zip(names, *columns, strict=True)
 
 
 def show_curve(rows: Sequence[tuple[Any, ...]]) -> None:

@@ -8,9 +8,14 @@ from typing import Annotated
 
 import typer
 
-from charrec import files
+from charrec import files, outputs
+from charrec.checks import several
 from charrec.cli import output
-from charrec.errors import CharrecError, listing
+from charrec.data import TableUse
+from charrec.errors import (
+    OptionError,
+    listing,
+)
 from charrec.model import Model, load_predictor
 from charrec.model.loading import is_bundled
 
@@ -31,6 +36,19 @@ Alphabet = Annotated[str | None, option("digits, capitals, or the characters: 01
 Json = Annotated[bool, option("print JSON", None, "--json", group="Output")]
 Csv = Annotated[Path | None, option("write the rows as CSV; - is stdout", "FILE", group="Output")]
 Plot = Annotated[Path | None, option("where to save the picture", "FILE", group="Output")]
+Sheet = Annotated[
+    str | None, option("the sheet of a workbook; else the fullest", "NAME", group="Tables")
+]
+Header = Annotated[
+    bool | None,
+    option("whether the first row names the columns", None, "--header/--no-header", group="Tables"),
+]
+Inputs = Annotated[
+    str | None, option("the columns that stand for the model's inputs", "NAMES", group="Tables")
+]
+Target = Annotated[
+    str | None, option("the columns that stand for its targets", "NAMES", group="Tables")
+]
 Threads = Annotated[int | None, option("use at most so many cores", "N")]
 
 
@@ -49,6 +67,15 @@ def open_model(given: str | None) -> tuple[Model, Path | None]:
     return load_predictor(path), path
 
 
+def table_use(
+    sheet: str | None, header: bool | None, inputs: str | None, target: str | None = None
+) -> TableUse:
+    targets, columns = (
+        None if names is None else several(str, ",")(names) for names in (target, inputs)
+    )
+    return TableUse(targets, columns, sheet=sheet, header=header)
+
+
 def new_model_path(name: str) -> Path:
     """The random part keeps apart two runs that start in the same second."""
     return MODELS / f"{name}-{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(3).hex()}.charrec"
@@ -59,23 +86,24 @@ def default_plot_path(subject: Path | None, kind: str) -> Path:
 
 
 def check_outputs(
-    inputs: Iterable[files.PathLike | None], *outputs: Path | None, plot: Path | None = None
+    inputs: Iterable[files.PathLike | None],
+    *,
+    csv: Path | None = None,
+    plot: Path | None = None,
+    other: Iterable[tuple[Path | None, outputs.Kind]] = (),
 ) -> None:
-    """Before any work: that each can be written, and replaces no input or other output."""
+    """Before any work: that each can be written, and replaces only a file of its own kind."""
     if plot and plot.suffix.lower() not in _PLOT_SUFFIXES:
-        raise CharrecError(f"{plot}: a picture's name must end in {listing(_PLOT_SUFFIXES)}")
-    taken = list(inputs)
-    for path in (*outputs, plot):
-        if path and not output.is_stdout(path):
-            files.check_writable(path, taken)
-            taken.append(path)
+        raise OptionError(f"{plot}: a picture's name must end in {listing(_PLOT_SUFFIXES)}")
+    table = None if output.is_stdout(csv) else csv
+    outputs.check([*other, (table, outputs.CSV), (plot, outputs.PICTURE)], inputs)
 
 
 def check_csv(csv: Path | None, json: bool) -> None:
     if json and output.is_stdout(csv):
-        raise CharrecError("--json and --csv - both want stdout; give --csv a file")
+        raise OptionError("--json and --csv - both want stdout; give --csv a file")
     if csv and csv.suffix.lower() in (".xlsx", ".xls", ".ods", ".parquet"):
-        raise CharrecError(f"--csv {csv}: it writes CSV, so end the name in .csv")
+        raise OptionError(f"--csv {csv}: it writes CSV, so end the name in .csv")
 
 
 def exit_for_faults(failed: int, succeeded: int) -> None:

@@ -7,23 +7,28 @@ from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
+from charrec import outputs
 from charrec.cli import output, shared
 from charrec.cli.flags import other_flags, with_training_flags
 from charrec.cli.progress import status_line
 from charrec.data import Dataset
 from charrec.data.sources import has_test_part
-from charrec.errors import CharrecError, counted
+from charrec.errors import (
+    OptionError,
+    counted,
+)
 from charrec.model import Model, evaluate
+from charrec.reading.drawing import save_picture
 from charrec.threads import limit_threads
 from charrec.training import (
     Options,
     Progress,
-    build_recipe,
     check_options,
     drawn,
     fit,
     training_data,
 )
+from charrec.training.sheet import SheetError
 from charrec.training.tasks import sources
 
 _SHOWN = {
@@ -49,6 +54,11 @@ _STOPS = {
     "mu": "no step helps",
     "validation": "validation stop",
 }
+_PARTS = {
+    "held back": "On samples held back from the solver's steps",
+    "validation": "On the validation part",
+    "test": "On the test part",
+}
 _MOST_SCORED = 20_000
 
 
@@ -67,15 +77,17 @@ def command(
     """Train a model on your images or tables, or on a built-in task."""
     started, options = time.perf_counter(), check_options(given)
     if plot and options.classifier == "svm":
-        raise CharrecError("--plot does not apply to --classifier svm, which has no epochs")
+        raise OptionError("--plot does not apply to --classifier svm, which has no epochs")
     out = out or shared.new_model_path(options.task or "model")
-    shared.check_outputs([*sources(options.data), options.font], out, plot=plot)
+    shared.check_outputs(
+        [*sources(options.data), options.font], plot=plot, other=[(out, outputs.MODEL)]
+    )
     with limit_threads(threads), status_line() as show:
         show("reading the data")
         dataset = _dataset(options)
-        shared.check_outputs(dataset.files(), out, plot=plot)
+        shared.check_outputs(dataset.files(), plot=plot, other=[(out, outputs.MODEL)])
         has_test = has_test_part(options.data)
-        model = fit(build_recipe(options, dataset), dataset, partial(_report, show))
+        model = fit(options, dataset, partial(_report, show))
         model.save(out)
         score = _score(model, dataset)
     seconds = time.perf_counter() - started
@@ -84,7 +96,8 @@ def command(
     else:
         samples = counted(model.history.samples, "sample")
         output.result(f"Trained {_describe(model)} on {samples} in {seconds:.1f} s.")
-        output.result(score)
+        for line in score.split("\n"):
+            output.result(line)
         output.result(f"Saved {out}")
     if plot:
         from charrec.experiments.plots.curves import training_curve
@@ -96,18 +109,13 @@ def command(
 
 
 def _dataset(options: Options) -> Dataset:
-    if options.text is None:
-        return drawn(training_data(options), options)
-    from charrec.reading.drawing import save_picture
-    from charrec.training.sheet import SheetError
-
     try:
         return drawn(training_data(options), options)
     except SheetError as error:
         save_picture(
             error.picture, path := shared.default_plot_path(Path(sources(options.data)[0]), "found")
         )
-        raise CharrecError(f"{error}. {path} shows what was found") from None
+        raise OptionError(f"{error}. {path} shows what was found") from None
 
 
 def _report(show: Callable[[str], None], progress: Progress) -> None:
@@ -128,8 +136,12 @@ def _report(show: Callable[[str], None], progress: Progress) -> None:
 
 
 def _score(model: Model, dataset: Dataset) -> str:
-    if model.history.held_back_score:
-        return f"On samples held back from the solver's steps: {model.history.held_back_score}"
+    if scores := model.history.scores:
+        parts = division._asdict() if (division := model.history.division) else {}
+        sizes = {name: f", {counted(len(part), 'sample')}" for name, part in parts.items()}
+        return "\n".join(
+            f"{_PARTS[name]}{sizes.get(name, '')}: {score}" for name, score in scores.items()
+        )
     some = dataset.at_most(_MOST_SCORED)
     return f"On its own samples: {replace(evaluate(model, some), on_training_data=True)}"
 
@@ -144,6 +156,7 @@ def _describe(model: Model) -> str:
 
 
 def _facts(model: Model, path: Path, score: str, seconds: float) -> dict[str, object]:
+    division = model.history.division
     return {
         "model": str(path),
         "samples": model.history.samples,
@@ -151,6 +164,7 @@ def _facts(model: Model, path: Path, score: str, seconds: float) -> dict[str, ob
         "sizes": model.network and model.network.sizes,
         "score": score,
         "seconds": seconds,
+        "division": division and {name: part.tolist() for name, part in division._asdict().items()},
         "stages": [
             {"stage": one.stage, "epochs": one.record.epochs, "stop": one.record.stop}
             | {"performance": one.record.performance[one.record.best_epoch]}

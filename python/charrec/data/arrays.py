@@ -11,20 +11,21 @@ from charrec.arrays import Images, Rows
 from charrec.checks import as_rows, require_finite, require_same_count
 from charrec.data.dataset import (
     Dataset,
-    Schema,
-    TableUse,
     are_images,
     as_labels,
+    is_one_hot,
     looks_like_classes,
 )
-from charrec.data.pictures import as_images
-from charrec.errors import CharrecError
+from charrec.data.images.pictures import as_images
+from charrec.errors import (
+    DataError,
+)
+from charrec.image import is_one_in_colour
 
 
 def as_samples(samples: Any) -> Images | Rows:
     """Rows (N, F), a stack (N, H, W), or a list of images or paths."""
-    is_one_in_colour = isinstance(samples, np.ndarray) and samples.shape[2:] in ((3,), (4,))
-    if isinstance(samples, str | os.PathLike | Image.Image) or is_one_in_colour:
+    if isinstance(samples, str | os.PathLike | Image.Image) or is_one_in_colour(samples):
         return as_images([samples])
     if isinstance(samples, list | tuple):
         first = samples[0] if samples else ""
@@ -37,7 +38,7 @@ def as_samples(samples: Any) -> Images | Rows:
     return rows
 
 
-def from_arrays(samples: Any, targets: Any, use: TableUse | Schema) -> Dataset:
+def from_arrays(samples: Any, targets: Any, problem: str | None) -> Dataset:
     """Samples whose target is None or NaN are left out."""
     samples, values = as_samples(samples), target_rows(targets)
     require_same_count(
@@ -48,11 +49,11 @@ def from_arrays(samples: Any, targets: Any, use: TableUse | Schema) -> Dataset:
         (values == values).all(axis=1) & np.not_equal(values, np.array(None)).all(axis=1)
     )
     if not len(known):
-        raise CharrecError("no sample has a target")
+        raise DataError("no sample has a target")
     if left_out := len(values) - len(known):
         samples, values = Dataset(samples, values).take(known).samples, values[known]
     values = np.array(values.tolist()) if values.dtype == object else values
-    return replace(_labelled(samples, values, use), left_out=left_out)
+    return replace(_labelled(samples, values, problem), left_out=left_out)
 
 
 def target_rows(targets: Any) -> Any:
@@ -60,19 +61,17 @@ def target_rows(targets: Any) -> Any:
     is_listed = isinstance(targets, str | range | list | tuple)
     values = np.array(list(targets), object) if is_listed else np.asarray(targets)
     if not values.size or values.ndim not in (1, 2):
-        raise CharrecError("give one label, or one row of values, for each sample")
+        raise DataError("give one label, or one row of values, for each sample")
     return values.reshape(len(values), -1)
 
 
-def _labelled(samples: Images | Rows, values: Any, use: TableUse | Schema) -> Dataset:
+def _labelled(samples: Images | Rows, values: Any, problem: str | None) -> Dataset:
     is_numeric = values.dtype.kind in "biuf"
-    is_one_hot = is_numeric and np.isin(values, (0, 1)).all() and (values.sum(axis=1) == 1).all()
-    if isinstance(use, Schema):
-        regression = use.regression
-    elif use.problem:
-        regression = use.problem == "regression"
+    one_hot = is_numeric and is_one_hot(values)
+    if problem:
+        regression = problem == "regression"
     else:
-        may_be = is_numeric and not is_one_hot and not are_images(samples)
+        may_be = is_numeric and not one_hot and not are_images(samples)
         regression = may_be and (values.shape[1] > 1 or not looks_like_classes(values))
     if regression:
         amounts = as_rows(values, "the targets").astype(np.float64)
@@ -80,6 +79,6 @@ def _labelled(samples: Images | Rows, values: Any, use: TableUse | Schema) -> Da
         return Dataset(samples, amounts)
     if values.shape[1] == 1:
         return Dataset(samples, as_labels(values[:, 0].tolist()))
-    if not is_one_hot:
-        raise CharrecError("labels in several columns must be one-hot")
+    if not one_hot:
+        raise DataError("labels in several columns must be one-hot")
     return Dataset(samples, as_labels(values.argmax(axis=1).tolist()))

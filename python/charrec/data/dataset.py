@@ -1,16 +1,21 @@
 """Samples with their targets."""
 
 import hashlib
+import re
 import unicodedata
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self, cast
 
 import numpy as np
 
 from charrec.arrays import Floats, Images, Indices, Labels, Rows
-from charrec.errors import CharrecError, counted, listing
+from charrec.errors import (
+    DataError,
+    counted,
+    listing,
+)
 
 
 @dataclass(frozen=True)
@@ -33,17 +38,21 @@ class Schema:
     """All the columns of the table, for a later one without a header."""
     by_position: bool = False
     """The names are made up, because the model came from arrays."""
+    units: dict[str, str] = field(default_factory=dict)
+    """For the columns in which every value had the same unit or currency beside it."""
 
 
 @dataclass(frozen=True)
 class TableUse:
-    """The user's wishes for a table. What they leave open is read off its values."""
+    """The options for a table. What they leave open is read off its values."""
 
     target: tuple[str, ...] | None = None
     inputs: tuple[str, ...] | None = None
     ignore: tuple[str, ...] | None = None
     categorical: tuple[str, ...] | None = None
     problem: str | None = None
+    sheet: str | None = None
+    header: bool | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,6 +69,10 @@ class Dataset:
     """A message for each image that could not be opened."""
     left_out: int = 0
     """Rows without a target."""
+    incomplete: int = 0
+    """Rows that were left out because they lack an input."""
+    places: Indices | None = None
+    """Each sample's index in its source, if some were left out."""
     is_built_in: bool = False
     drawn_from: str | None = None
     """The fingerprint of the larger set, if this is a part of one."""
@@ -92,7 +105,9 @@ class Dataset:
         return tuple(sorted(found, key=lambda label: (label.isdecimal() and len(label), label)))
 
     def name(self, index: int) -> str:
-        return self.names[index] if self.names else f"sample {index}"
+        if self.names:
+            return self.names[index]
+        return f"sample {index if self.places is None else self.places[index]}"
 
     def at_most(self, count: int) -> Self:
         """Evenly spaced samples, so that data sorted by class keeps its proportions."""
@@ -106,7 +121,8 @@ class Dataset:
             if isinstance(samples, list)
             else samples[indices],
             targets=self.targets[indices],
-            names=tuple(map(self.name, indices.tolist())),
+            names=self.names and tuple(self.names[index] for index in indices.tolist()),
+            places=indices if self.places is None else self.places[indices],
         )
 
     def split(self, share: float, random: "np.random.Generator") -> tuple[Indices, Indices]:
@@ -125,7 +141,7 @@ class Dataset:
         smallest = min(groups, key=len)
         if len(smallest) < per_class:
             whose = "the data" if self.is_regression else f"class {self.targets[smallest[0]]}"
-            raise CharrecError(f"{whose} has {counted(len(smallest), 'sample')}, not {per_class}")
+            raise DataError(f"{whose} has {counted(len(smallest), 'sample')}, not {per_class}")
         chosen = np.concatenate([group[:per_class] for group in groups])
         return np.sort(chosen), np.setdiff1d(np.arange(len(self)), chosen)
 
@@ -138,7 +154,7 @@ class Dataset:
 
     def files(self) -> list[Path]:
         """Those that it was read from, which no output may replace."""
-        images = map(Path, self.names or ()) if self.sources and self.has_images else ()
+        images = map(file_of, self.names or ()) if self.sources and self.has_images else ()
         return [*self.sources, *images]
 
     def summary(self) -> str:
@@ -152,6 +168,8 @@ class Dataset:
             found += f" from {listing(column.name for column in self.schema.inputs)}"
         if self.left_out:
             found += f"; left out {counted(self.left_out, 'row')} without a target"
+        if self.incomplete:
+            found += f"; left out {counted(self.incomplete, 'row')} with a missing input"
         if self.skipped:
             found += f"; skipped {counted(len(self.skipped), 'file')} ({listing(self.skipped, 3)})"
         return found
@@ -166,7 +184,7 @@ class Dataset:
 
 def joined(parts: Sequence[Dataset]) -> Dataset:
     if not all(part.has_images for part in parts):
-        raise CharrecError("only images can come from several --data; join tables into one file")
+        raise DataError("only images can come from several `data`; join tables into one file")
     return Dataset(
         [image for part in parts for image in part.images],
         np.concatenate([part.labels for part in parts]),
@@ -175,6 +193,18 @@ def joined(parts: Sequence[Dataset]) -> Dataset:
         unreadable=sum((part.unreadable for part in parts), ()),
         sources=sum((part.sources for part in parts), ()),
     )
+
+
+def page_name(path: object, page: int, pages: int) -> str:
+    return f"{path}[{page}]" if pages > 1 else str(path)
+
+
+def file_of(name: str) -> Path:
+    return Path(re.sub(r"\[\d+\]$", "", name))
+
+
+def is_one_hot(values: Any) -> bool:
+    return bool(np.isin(values, (0, 1)).all() and (values.sum(axis=1) == 1).all())
 
 
 def are_images(samples: Images | Rows) -> bool:

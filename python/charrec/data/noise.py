@@ -9,7 +9,9 @@ from charrec import _core
 from charrec.arrays import Grey, Images, Rows
 from charrec.checks import number
 from charrec.data.dataset import are_images
-from charrec.errors import CharrecError
+from charrec.errors import (
+    DataError,
+)
 from charrec.features import Preparation
 
 KINDS = ("gaussian", "flip")
@@ -26,14 +28,14 @@ class Noise:
 
     def __post_init__(self) -> None:
         if self.kind == "flip" and self.level > 1:
-            raise CharrecError(f"a flip level is a chance from 0 to 1, not {self.level:g}")
+            raise DataError(f"a flip level is a chance from 0 to 1, not {self.level:g}")
 
     def on_rows(self, rows: Rows, random: "np.random.Generator") -> Rows:
         """Gaussian noise is not clipped."""
         if self.kind == "gaussian":
             return rows + self.level * random.standard_normal(rows.shape, rows.dtype)
         if rows.min() < 0 or rows.max() > 1.001:
-            raise CharrecError("flip noise needs pixels from 0 to 1; use gaussian for other rows")
+            raise DataError("flip noise needs pixels from 0 to 1; use gaussian for other rows")
         return np.where(random.random(rows.shape, rows.dtype) < self.level, 1 - rows, rows)
 
     def features(

@@ -6,11 +6,16 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from charrec.data import archives, folders
+from charrec.data import archives
 from charrec.data.arrays import from_arrays, target_rows
 from charrec.data.dataset import Dataset, Schema, TableUse
-from charrec.data.pictures import has_image_suffix
-from charrec.errors import CharrecError, listing, naming
+from charrec.data.images import folders
+from charrec.data.images.pictures import has_image_suffix
+from charrec.errors import (
+    DataError,
+    listing,
+    naming,
+)
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".ods", ".parquet")
 _PART_NAMES = {
@@ -19,30 +24,37 @@ _PART_NAMES = {
 }
 
 
-def load_dataset(source: Any, part: str = "train", use: TableUse | Schema | None = None) -> Dataset:
+def load_dataset(
+    source: Any, part: str = "train", use: TableUse | None = None, schema: Schema | None = None
+) -> Dataset:
     """From a path, a data frame, or a pair (samples, targets).
 
-    `part` picks "train" or "test" from a source that has both. `use` is for tables.
+    `part` picks "train" or "test" from a source that has both. `use` holds the options for a table,
+    and `schema` is that of a model which is to score the data.
     """
     use = use or TableUse()
+    if schema:
+        use = replace(use, problem="regression" if schema.regression else "classification")
     if isinstance(source, Dataset):
         return source
     if isinstance(source, str | os.PathLike):
         with naming(source):
             path = locate(Path(source), part)
         with naming(path):
-            return replace(_load(path, part, use), sources=(path,))
+            return replace(_load(path, part, use, schema), sources=(path,))
     is_pair = isinstance(source, tuple | list) and len(source) == 2
     if is_frame(source) or (is_pair and is_frame(source[0])):
-        from charrec.data import columns, tables
+        # polars takes a tenth of a second to load, so only tables pay for it.
+        from charrec.data.tables import columns, open_table
 
-        table = tables.from_frame(source[0] if is_pair else source)
+        table = open_table(source[0] if is_pair else source, use)
         if is_pair:
-            table, use = columns.with_targets(table, target_rows(source[1]), use)
-        return columns.to_dataset(table, use)
+            table, names = columns.with_targets(table, target_rows(source[1]), schema)
+            use = replace(use, target=names)
+        return columns.to_dataset(table, use, schema)
     if is_pair:
-        return from_arrays(source[0], source[1], use)
-    raise CharrecError("data must be a path, a data frame, or a pair (samples, labels)")
+        return from_arrays(source[0], source[1], use.problem)
+    raise DataError("data must be a path, a data frame, or a pair (samples, labels)")
 
 
 def is_frame(value: object) -> bool:
@@ -76,7 +88,7 @@ def locate(path: Path, part: str) -> Path:
     if len(subfolders) == 1 and not has_images and _is_wrapper(subfolders[0]):
         return locate(subfolders[0], part)
     if packs and not has_images and not subfolders:
-        raise CharrecError(f"it holds several data files; name one of {listing(packs)}")
+        raise DataError(f"it holds several data files; name one of {listing(packs)}")
     return path
 
 
@@ -87,23 +99,23 @@ def is_pack(path: Path) -> bool:
     return path.suffix.lower() in (".npz", *TABLE_SUFFIXES)
 
 
-def _load(path: Path, part: str, use: TableUse | Schema) -> Dataset:
+def _load(path: Path, part: str, use: TableUse, schema: Schema | None) -> Dataset:
     if path.is_dir():
         return folders.load_folder(path)
     if archives.is_idx(path):
-        return from_arrays(*archives.read_idx_pair(path), use)
+        return from_arrays(*archives.read_idx_pair(path), use.problem)
     if path.suffix.lower() == ".npz":
-        return from_arrays(*archives.read_npz(path, part), use)
+        return from_arrays(*archives.read_npz(path, part), use.problem)
     if has_image_suffix(path):
-        raise CharrecError("one image is not a data set; for a sheet of samples, give --text")
-    from charrec.data import columns, tables
+        raise DataError("one image is not a data set; for a sheet of samples, give `text`")
+    from charrec.data.tables import columns, open_table
 
-    table = tables.read_table(path)
-    if listed := columns.image_list(table, use):
-        names, labels, schema = listed
+    table = open_table(path, use, schema)
+    if listed := columns.image_list(table, use, schema):
+        names, labels, own = listed
         files = [path.parent / name.replace("\\", "/") for name in names]
-        return replace(folders.load_files(files, labels, path.parent), schema=schema)
-    return columns.to_dataset(table, use)
+        return replace(folders.load_files(files, labels, path.parent), schema=own)
+    return columns.to_dataset(table, use, schema)
 
 
 def _is_wrapper(folder: Path) -> bool:
@@ -115,5 +127,5 @@ def _named(candidates: list[Path], part: str) -> Path | None:
     fitting = [path for path in candidates if _PART_NAMES[part].search(path.name.lower())]
     # A file and its unpacked copy are one part.
     if len({path.name.removesuffix(".gz") for path in fitting}) > 1:
-        raise CharrecError(f"it has several {part} parts; name one of {listing(fitting)}")
+        raise DataError(f"it has several {part} parts; name one of {listing(fitting)}")
     return fitting[0] if fitting else None

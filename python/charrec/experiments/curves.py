@@ -10,7 +10,9 @@ import polars as pl
 from charrec.arrays import Indices, Rows
 from charrec.checks import checked, one_of, several, whole
 from charrec.data.noise import KINDS, Noise, noise_level
-from charrec.errors import CharrecError
+from charrec.errors import (
+    OptionError,
+)
 from charrec.model import Model
 from charrec.model.scoring import positions, require_known_labels, wilson_interval
 from charrec.training.tasks import scoring_data
@@ -34,12 +36,12 @@ def misrate_curve(
     Without `data`, it takes the task's own samples. The noise is never that of training.
     """
     if not model.labels:
-        raise CharrecError("a misrate curve needs a model that predicts classes")
+        raise OptionError("a misrate curve needs a model that predicts classes")
     dataset = scoring_data(model, data)
     require_known_labels(model, dataset)
-    kind = checked("--noise-kind", one_of(KINDS), noise_kind or model.recipe.noise_kind)
-    levels = _LEVELS[kind] if noise is None else checked("--noise", several(noise_level), noise)
-    random = np.random.default_rng([checked("--seed", whole(), seed), 1])
+    kind = checked("`noise_kind`", one_of(KINDS), noise_kind or model.recipe.noise_kind)
+    levels = _LEVELS[kind] if noise is None else checked("`noise`", several(noise_level), noise)
+    random = np.random.default_rng([checked("`seed`", whole(), seed), 1])
     repeats = -(-_TRIALS // len(dataset))
     truth = np.tile(positions(dataset.labels, model.labels), repeats)
     clean = model.features(dataset.samples)[0]

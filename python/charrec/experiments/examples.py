@@ -9,7 +9,10 @@ from charrec.arrays import Rows
 from charrec.checks import checked
 from charrec.data import Dataset
 from charrec.data.noise import Noise, noise_level
-from charrec.errors import CharrecError, listing
+from charrec.errors import (
+    OptionError,
+    listing,
+)
 from charrec.features import Preparation
 from charrec.model import Model
 from charrec.training.tasks import scoring_data
@@ -29,12 +32,12 @@ class Example(NamedTuple):
 def noisy_example(
     model: Model, label: str, noise: Noise, data: Any = None, seed: int = 0
 ) -> Example:
-    checked("--noise", noise_level, noise.level)
+    checked("`noise`", noise_level, noise.level)
     dataset, preparation = scoring_data(model, data), model.preparation
     if preparation is None or not (dataset.has_images or preparation.features == ("pixels",)):
-        raise CharrecError("--example needs samples that are pictures; give images with --data")
+        raise OptionError("`example` needs samples that are pictures; give images with `data`")
     if label not in dataset.classes:
-        raise CharrecError(f"--example {label!r} is none of {listing(dataset.classes, 40)}")
+        raise OptionError(f"`example` {label!r} is none of {listing(dataset.classes, 40)}")
     random, clean = np.random.default_rng([seed, 1]), _picture(dataset, label, preparation)
     noisy = noise.on_rows(clean, random)
     is_input = preparation.features == ("pixels",)

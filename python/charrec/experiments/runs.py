@@ -11,10 +11,12 @@ import numpy as np
 
 from charrec.data import Dataset
 from charrec.data.noise import Noise
-from charrec.errors import CharrecError
+from charrec.errors import (
+    CharrecError,
+)
 from charrec.model import Model, evaluate
-from charrec.threads import limit_threads
-from charrec.training import Options, build_recipe, fit
+from charrec.threads import own_threads
+from charrec.training import Options, fit
 
 _VALIDATION_SHARE = 0.2
 _MAX_VALIDATION = 10_000
@@ -72,7 +74,7 @@ def perform(run: Run, source: Source) -> Outcome:
     """On one thread. A failure is an outcome too."""
     started = time.perf_counter()
     try:
-        with limit_threads(1), _quietly():
+        with own_threads(1), _quietly():
             outcome = _train_and_score(run, source)
     except Exception as error:
         cause = str(error) if isinstance(error, CharrecError) else repr(error)
@@ -88,14 +90,14 @@ def _train_and_score(run: Run, source: Source) -> Outcome:
         random = np.random.default_rng([source.seed, run.repeat, stream])
         return [_score(model, dataset, level, random, distort) for level in source.levels]
 
-    model = fit(build_recipe(options, parts.fitting), parts.fitting)
+    model = fit(options, parts.fitting)
     outcome: Outcome = {
         "validation": scores(model, parts.validation or parts.fitting, 1, parts.validation is None),
         "epochs": sum(one.record.epochs for one in model.history.passes) if model.network else None,
     }
     if parts.test:
         if parts.fitting is not parts.training:
-            model = fit(build_recipe(options, parts.training), parts.training)
+            model = fit(options, parts.training)
         outcome["test"] = scores(model, parts.test, 2)
     return outcome
 

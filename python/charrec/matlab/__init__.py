@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from charrec.errors import CharrecError, naming, parsing
+from charrec.errors import DataError, OptionError, naming, parsing
 from charrec.files import PathLike
 from charrec.matlab.functions import read_function
 from charrec.matlab.objects import read_object
@@ -11,6 +11,8 @@ from charrec.model import Model
 from charrec.network import Network
 
 __all__ = ["load_model", "load_network"]
+# A field that is missing, or that holds something other than a matrix of the right size.
+_SIGNS_OF_DAMAGE = (LookupError, ValueError)
 
 
 def load_network(path: PathLike, name: str | None = None, initial: bool = False) -> Network:
@@ -18,11 +20,11 @@ def load_network(path: PathLike, name: str | None = None, initial: bool = False)
 
     `name` picks one of several in a .mat file. `initial` gives the weights before training.
     """
-    with naming(path), parsing("a network that MATLAB saved"):
+    with naming(path), parsing("a network that MATLAB saved", *_SIGNS_OF_DAMAGE):
         if Path(path).suffix.lower() != ".m":
             return read_object(Path(path), name, initial)
         if initial or name:
-            raise CharrecError("a genFunction file holds one network, with its final weights only")
+            raise DataError("a genFunction file holds one network, with its final weights only")
         return read_function(Path(path))
 
 
@@ -35,5 +37,5 @@ def load_model(
         labels = [str(index) for index in range(network.outputs)]
     wanted = max(2, network.outputs)
     if labels is not None and not len(labels) == len(set(labels) - {""}) == wanted:
-        raise CharrecError(f"--labels needs {wanted} different names, in the order of the outputs")
+        raise OptionError(f"`labels` needs {wanted} different names, in the order of the outputs")
     return Model(tuple(labels or ()), network)

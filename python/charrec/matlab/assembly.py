@@ -7,7 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from charrec.arrays import Floats
-from charrec.errors import CharrecError, listing
+from charrec.errors import (
+    DataError,
+    listing,
+)
 from charrec.network import TRANSFERS, Network
 from charrec.network.processing import Keep, Project, Scale, Step
 
@@ -33,12 +36,12 @@ def assemble(
     sizes = [layers[0].links[0].shape[1]]
     for number, layer in enumerate(layers, 1):
         if layer.transfer not in TRANSFERS:
-            raise CharrecError(
+            raise DataError(
                 f"layer {number} is {layer.transfer}, which charrec lacks; "
                 f"retrain it in MATLAB with one of {listing(TRANSFERS)}"
             )
         if not layer.links or max(layer.links) >= number:
-            raise CharrecError(f"layer {number} is not fed forward from the layers before it")
+            raise DataError(f"layer {number} is not fed forward from the layers before it")
         sizes.append(len(next(iter(layer.links.values()))))
     cascade = any(set(layer.links) != {index} for index, layer in enumerate(layers))
     weights = [_matrix(layer, sizes[: index + 2], cascade) for index, layer in enumerate(layers)]
@@ -47,7 +50,7 @@ def assemble(
     network.input_steps = _steps(inputs, sizes[0])
     network.output_steps = _steps(outputs, sizes[-1])
     if not np.isfinite(network.predict(np.zeros((1, network.inputs)))).all():
-        raise CharrecError("its processing settings are incomplete, or not finite numbers")
+        raise DataError("its processing settings are incomplete, or not finite numbers")
     return network
 
 
@@ -58,7 +61,7 @@ def _matrix(layer: Layer, sizes: list[int], cascade: bool) -> Floats:
     bias = np.zeros(units) if layer.bias is None else layer.bias.ravel()
     parts = [layer.links.get(signal, np.zeros((units, sizes[signal]))) for signal in signals]
     if any(part.shape != (units, sizes[n]) for n, part in zip(signals, parts, strict=True)):
-        raise CharrecError("the sizes of its weight matrices do not fit together")
+        raise DataError("the sizes of its weight matrices do not fit together")
     return np.column_stack([bias, *parts])
 
 
@@ -68,7 +71,7 @@ def _steps(named: Sequence[tuple[str, Settings]], width: int) -> tuple[Step, ...
     for name, settings in reversed(named):
         if step := _step(name, settings, width):
             if step.apply(np.zeros((1, step.width))).shape != (1, width):
-                raise CharrecError(f"the settings of {name} do not fit the network")
+                raise DataError(f"the settings of {name} do not fit the network")
             steps.insert(0, step)
             width = step.width
     return tuple(steps)
@@ -104,7 +107,7 @@ def _step(name: str, settings: Settings, width: int) -> Step | None:
             return _keep(settings)
         case "fixunknowns" if "unknown" in settings and not get("unknown").size:
             return None
-    raise CharrecError(
+    raise DataError(
         f"it uses the step {name}, which charrec cannot reproduce; in MATLAB, "
         "apply that to the data, take it out of processFcns and train again"
     )
@@ -115,7 +118,7 @@ def _keep(settings: Settings) -> Keep | None:
     dropped = np.size(settings.get("remove", settings.get("constants", ())))
     total = int(np.ravel(settings.get("xrows", max(keep.max() + 1, len(keep) + dropped)))[0])
     if not 0 <= keep.min() <= keep.max() < total <= 1_000_000:
-        raise CharrecError("the rows that it keeps are out of range")
+        raise DataError("the rows that it keeps are out of range")
     kept = np.isin(np.arange(total), keep)
     constants = np.ravel(settings.get("constants", np.full(total - len(keep), np.nan))).astype(
         float

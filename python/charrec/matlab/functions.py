@@ -7,7 +7,10 @@ from pathlib import Path
 import numpy as np
 
 from charrec.arrays import Floats
-from charrec.errors import CharrecError
+from charrec.errors import (
+    CharrecError,
+    DataError,
+)
 from charrec.files import check_file_size
 from charrec.matlab.assembly import DELAYS, SEVERAL_PORTS, Layer, Settings, assemble
 from charrec.network import Network
@@ -45,7 +48,7 @@ def parse_function(source: str) -> Network:
         elif _SIGNAL.fullmatch(left) and not _BOOKKEEPING.fullmatch(compact):
             raise _edited(f"{left} = {right}")
     if not layers or 0 not in layers[0].links:
-        raise CharrecError("it is not a file that genFunction wrote: it computes no layers")
+        raise DataError("it is not a file that genFunction wrote: it computes no layers")
     if steps["apply"] and steps["apply"][0][0] == "removeconstantrows":
         steps["apply"][0] = (
             "removeconstantrows",
@@ -59,9 +62,9 @@ def _assignments(source: str) -> list[tuple[str, str]]:
     code = re.sub(r"%.*", "", re.sub(r"\.\.\..*\n", " ", source))
     main = "".join(re.split(r"^[ \t]*function\b", code, flags=re.MULTILINE)[:2])
     if re.search(r"tapdelay|\b[xX]d1\b|\b[aA]d\d", main):
-        raise CharrecError(DELAYS)
+        raise DataError(DELAYS)
     if re.search(r"\bIW\d+_[2-9]|\by2\b|Y\{2,", main):
-        raise CharrecError(SEVERAL_PORTS)
+        raise DataError(SEVERAL_PORTS)
     statements = re.findall(
         r"^[ \t]*([\w.{},]+)[ \t]*=[ \t]*(\[[^]=]*\]|[^;\n]*)", main, re.MULTILINE
     )
@@ -73,7 +76,7 @@ def _matrix(name: str, literal: str) -> Floats:
     try:
         return np.array([row for row in rows if row], np.float64, ndmin=2)
     except ValueError:
-        raise CharrecError(f"{name} is not a plain matrix of numbers") from None
+        raise DataError(f"{name} is not a plain matrix of numbers") from None
 
 
 def _layer(expression: str, constants: dict[str, Floats]) -> Layer:

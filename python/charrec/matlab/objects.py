@@ -6,8 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from charrec.data.matrices import read_mat
-from charrec.errors import CharrecError, listing, suggestion
+from charrec.data.matfiles import is_hdf5, read_mat
+from charrec.errors import (
+    DataError,
+    listing,
+    suggestion,
+)
 from charrec.matlab.assembly import DELAYS, SEVERAL_PORTS, Layer, Settings, assemble
 from charrec.network import Network
 from charrec.network.solvers import SOLVERS, STOPPING
@@ -16,6 +20,10 @@ _MAX_NESTING = 3
 
 
 def read_object(path: Path, name: str | None, initial: bool) -> Network:
+    if is_hdf5(path):
+        raise DataError(
+            "the network of a v7.3 file is not read; in MATLAB, save it again with '-v7'"
+        )
     net = _fields(_choose(read_mat(path), name))
     _require_plain(net)
     stored = _fields(net["revert"]) if initial else net
@@ -31,14 +39,14 @@ def read_object(path: Path, name: str | None, initial: bool) -> Network:
 def _choose(variables: dict[str, Any], name: str | None) -> Any:
     found = dict(pair for key, value in variables.items() for pair in _networks(key, value, 0))
     if not found:
-        raise CharrecError(
+        raise DataError(
             f"it holds no shallow network, only {listing(variables) or 'nothing'}; "
             "a deep-learning network leaves MATLAB through exportONNXNetwork"
         )
     if name is None and len(found) > 1:
-        raise CharrecError(f"it holds several networks; name one of {listing(found)} (--name)")
+        raise DataError(f"it holds several networks; name one of {listing(found)} (`name`)")
     if name is not None and name not in found:
-        raise CharrecError(f"it has no network {name!r}; {suggestion(name, found)}")
+        raise DataError(f"it has no network {name!r}; {suggestion(name, found)}")
     return found[name or next(iter(found))]
 
 
@@ -65,10 +73,10 @@ def _text(value: Any) -> str:
 
 def _require_plain(net: Settings) -> None:
     if net["numInputDelays"].any() or net["numLayerDelays"].any():
-        raise CharrecError(DELAYS)
+        raise DataError(DELAYS)
     outputs = net["outputConnect"].ravel()
     if net["numInputs"].item() != 1 or outputs.sum() != 1 or not outputs[-1]:
-        raise CharrecError(SEVERAL_PORTS)
+        raise DataError(SEVERAL_PORTS)
     for group, field, plain in (
         ("layers", "netInputFcn", "netsum"),
         ("inputWeights", "weightFcn", "dotprod"),
@@ -76,7 +84,7 @@ def _require_plain(net: Settings) -> None:
     ):
         for part in filter(None, map(_fields, net[group].flat)):
             if (function := _text(part[field])) != plain:
-                raise CharrecError(
+                raise DataError(
                     f"its {field} is {function}, and charrec has only {plain}; "
                     "train a fitnet or a patternnet on the same data"
                 )
@@ -89,7 +97,7 @@ def _layer(net: Settings, stored: Settings, index: int) -> Layer:
         signal: matrices[signal].astype(np.float64) for signal in np.flatnonzero(connected).tolist()
     }
     if not all(matrix.size for matrix in links.values()):
-        raise CharrecError("these weights were not saved: the network was never configured")
+        raise DataError("these weights were not saved: the network was never configured")
     bias = stored["b"].flat[index].astype(np.float64) if net["biasConnect"].flat[index] else None
     return Layer(_text(_fields(net["layers"].flat[index])["transferFcn"]), bias, links)
 
@@ -104,7 +112,8 @@ def _processing(port: Any) -> list[tuple[str, Settings]]:
 
 def _parameters(net: Settings, network: Network) -> dict[str, Any]:
     """MATLAB stores, and ignores, parameters of other solvers; they are dropped here."""
-    known = SOLVERS.get(network.solver, STOPPING)
+    solver = SOLVERS.get(network.solver)
+    known = solver.defaults if solver else STOPPING
     stored = {
         name.replace("lambda", "lambda_"): v for name, v in _fields(net["trainParam"]).items()
     }
@@ -114,8 +123,8 @@ def _parameters(net: Settings, network: Network) -> dict[str, Any]:
     parameters["performance"] = _text(net["performFcn"]) or "mse"
     of_loss = _fields(net["performParam"])
     if "normalization" in of_loss and _text(of_loss["normalization"]) in ("standard", "percent"):
-        parameters["normalization"] = "standard"
+        parameters["normalization"] = _text(of_loss["normalization"])
     share = float(of_loss["regularization"].item()) if "regularization" in of_loss else 0.0
-    if 0 < share < 1 and network.solver != "trainbr":
-        parameters["decay"] = share / (1 - share) / len(network.weights)
+    if 0 < share < 1 and not (solver and solver.finds_decay):
+        parameters["regularization"] = share
     return parameters

@@ -6,7 +6,10 @@ from string import digits
 import numpy as np
 
 from charrec.arrays import Rows, Singles
-from charrec.errors import CharrecError, listing
+from charrec.errors import (
+    OptionError,
+    listing,
+)
 
 _DIGIT_WORDS = {
     "8421": "0000 0001 0010 0011 0100 0101 0110 0111 1000 1001",
@@ -26,7 +29,7 @@ def words(code: str, labels: Sequence[str]) -> Singles:
         return np.eye(len(labels), dtype=np.float32)
     table = dict(zip(digits, _DIGIT_WORDS[code].split(), strict=True))
     if others := [label for label in labels if label not in table]:
-        raise CharrecError(f"--code {code} spells the digits 0 to 9, not {listing(others)}")
+        raise OptionError(f"`code` {code} spells the digits 0 to 9, not {listing(others)}")
     return np.array([list(table[label]) for label in labels], np.float32)
 
 

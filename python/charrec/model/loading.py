@@ -4,9 +4,14 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
+from safetensors import SafetensorError
 
 from charrec.arrays import Rows
-from charrec.errors import CharrecError, naming, parsing
+from charrec.errors import (
+    ModelError,
+    naming,
+    parsing,
+)
 from charrec.files import PathLike
 from charrec.model import schema
 from charrec.model.model import Model
@@ -17,12 +22,14 @@ BUNDLED = "bundled"
 """Stands for the bundled reader or the bundled character model, whichever the work needs."""
 CHARACTERS_FILE = Path(__file__).with_name("bundled") / "characters.charrec"
 READER_FILE = CHARACTERS_FILE.with_name("reader.charrec")
+# A file that is no safetensors, JSON that is not of the schema, or arrays that do not fit it.
+_SIGNS_OF_DAMAGE = (SafetensorError, ValueError, LookupError, TypeError, OverflowError)
 
 
 def load(path: PathLike | None = None) -> Model | ReaderModel:
     """A saved model, or the bundled one for single characters."""
     path = CHARACTERS_FILE if is_bundled(path) else Path(str(path))
-    with naming(path), parsing("a charrec model"):
+    with naming(path), parsing("a charrec model", *_SIGNS_OF_DAMAGE, kind=ModelError):
         saved = SavedModel(path)
         if isinstance(saved.content, schema.Reader):
             return _checked_reader(saved.build(saved.content, ReaderModel))
@@ -32,7 +39,7 @@ def load(path: PathLike | None = None) -> Model | ReaderModel:
 def load_predictor(path: PathLike | None = None) -> Model:
     model = load(path)
     if isinstance(model, ReaderModel):
-        raise CharrecError(f"{path} is a reader of pages; use it with read")
+        raise ModelError(f"{path} is a reader of pages; use it with read")
     return model
 
 
@@ -54,7 +61,7 @@ def _checked_predictor(model: Model) -> Model:
     if model.preparation:
         rows = model.features([np.eye(8)])[0]
     if model.labels and model.rank(rows)[1].shape[1] != len(model.labels):
-        raise CharrecError("damaged: its labels do not match its outputs")
+        raise ModelError("damaged: its labels do not match its outputs")
     model.predict(rows)
     return model
 
@@ -62,5 +69,5 @@ def _checked_predictor(model: Model) -> Model:
 def _checked_reader(model: ReaderModel) -> ReaderModel:
     has_classes = model.recogniser.layers[-1].channels == 1 + len(model.characters) + 4
     if not (has_classes and {" ", UNKNOWN} <= set(model.characters) and model.temperature > 0):
-        raise CharrecError("damaged: its characters do not match its outputs")
+        raise ModelError("damaged: its characters do not match its outputs")
     return model

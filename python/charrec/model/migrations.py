@@ -9,6 +9,8 @@ Content = dict[str, Any]
 def _from_format_1(old: Content) -> Content:
     """Format 1 kept the preparation and the output code in the recipe."""
     recipe, history = old["recipe"], dict(old["history"])
+    if score := history.pop("held_back_score"):
+        history["scores"] = {"test" if recipe["dividerand"] else "held back": score}
     return {
         "kind": "predictor",
         "labels": old["labels"],
@@ -17,7 +19,7 @@ def _from_format_1(old: Content) -> Content:
         "svm": old["svm"],
         "preparation": recipe["preparation"],
         "takes_images": history.pop("on_images"),
-        "table": old["schema"],
+        "table": old["schema"] and old["schema"] | {"units": {}},
         "novelty": old["novelty"],
         "prototypes": None,
         "training": {"recipe": recipe, "history": history},

@@ -1,21 +1,25 @@
 """Everything between a sample and its answer."""
 
+import logging
 import os
 from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import msgspec
 import numpy as np
 
-from charrec.arrays import Flags, Images, Rows
+from charrec.arrays import Flags, Grey, Images, Rows
 from charrec.checks import require_width
-from charrec.data import Column, Schema
+from charrec.data import Column, Schema, TableUse
 from charrec.data.arrays import as_samples
 from charrec.data.dataset import are_images
-from charrec.data.pictures import has_image_suffix
+from charrec.data.images.pictures import has_image_suffix
 from charrec.data.sources import is_frame
-from charrec.errors import CharrecError, naming
+from charrec.errors import (
+    DataError,
+    listing,
+    naming,
+)
 from charrec.features import Preparation
 from charrec.files import PathLike
 from charrec.model import codes, storage
@@ -24,6 +28,13 @@ from charrec.model.prototypes import Prototypes
 from charrec.model.recipe import Recipe
 from charrec.model.svm import Svm
 from charrec.network import Network, Record
+from charrec.network.initial import Division
+
+if TYPE_CHECKING:
+    from charrec.data.tables.columns import Inputs
+    from charrec.data.tables.table import Table
+
+log = logging.getLogger("charrec")
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +53,17 @@ class History:
     passes: tuple[Pass, ...] = ()
     first_stage: Network | None = None
     """The network as it stood after the first of several stages."""
-    held_back_score: str = ""
+    scores: dict[str, str] = field(default_factory=dict)
+    """On each part that the solver did not step on: "held back", or "validation" and "test"."""
+    parts: Grey | None = None
+    """If the samples were divided, for each the index of its part in a `Division`; 3 if none."""
+
+    @property
+    def division(self) -> Division | None:
+        """The indices of the samples in each of MATLAB's three parts."""
+        if self.parts is None:
+            return None
+        return Division(*(np.flatnonzero(self.parts == part) for part in range(3)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +83,7 @@ class Model:
     novelty: Svm | None = None
     prototypes: Prototypes | None = None
     recipe: Recipe = field(default_factory=Recipe)
-    history: History = History()
+    history: History = field(default_factory=History)
 
     @classmethod
     def from_saved(cls, saved: storage.SavedModel) -> Self:
@@ -82,7 +103,7 @@ class Model:
     def judge(self, samples: Any, alphabet: str | None = None) -> Predictions:
         """The labels with their confidence, and the score of every class."""
         if not self.labels:
-            raise CharrecError("this model predicts numbers, not classes")
+            raise DataError("this model predicts numbers, not classes")
         allowed = allowed_classes(self.labels, alphabet)
         rows, blank = self.features(samples)
         ranks, scores = self.rank(rows)
@@ -101,18 +122,27 @@ class Model:
             require_width(rows, self.inputs, f"{hint}rows")
             return rows, np.zeros(len(rows), bool)
         if self.preparation is None:
-            raise CharrecError(f"this model takes rows of {self.inputs} numbers, not images")
+            raise DataError(f"this model takes rows of {self.inputs} numbers, not images")
         return self.preparation.measure(samples)
 
-    def table_rows(self, source: Any) -> Rows:
-        """The inputs in a table file or a data frame, matched by name."""
-        from charrec.data import columns, tables
+    def table_inputs(self, source: Any, use: TableUse | None = None) -> "tuple[Table, Inputs]":
+        """A table file or a data frame, and its inputs, matched by name."""
+        # polars takes a tenth of a second to load, so only tables pay for it.
+        from charrec.data.tables import columns, open_table
 
+        use, schema = use or TableUse(), self.table_schema
         with naming("the table" if is_frame(source) else source):
-            table = (
-                tables.from_frame(source) if is_frame(source) else tables.read_table(Path(source))
-            )
-            return columns.to_rows(table, self.table_schema)
+            table = open_table(source, use, schema)
+            return table, columns.to_inputs(table, schema, use)
+
+    def _table_rows(self, source: Any) -> Rows:
+        """An array of answers has no way to skip a row, so one that cannot be answered is an error."""
+        table, (rows, faults) = self.table_inputs(source)
+        if faults:
+            raise DataError(f"{'the table' if is_frame(source) else source}: {faults[min(faults)]}")
+        if table.empty_rows:
+            log.warning("there is no answer for row %s, which is empty", listing(table.empty_rows))
+        return rows
 
     def rank(self, rows: Rows) -> tuple[Rows, Rows]:
         """For rows of features: what orders the classes, and their scores from 0 to 1."""
@@ -165,7 +195,7 @@ class Model:
         if is_frame(samples) or (
             is_path and not has_image_suffix(samples) and not self.takes_images
         ):
-            return self.table_rows(samples)
+            return self._table_rows(samples)
         preparation = self.preparation
         # A model that learnt from bitmaps takes bitmaps of that size as they are.
         is_bitmap = preparation and getattr(samples, "shape", ())[1:] == preparation.grid[::-1]

@@ -9,7 +9,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from charrec.arrays import Flags, Indices, Labels, Rows
-from charrec.errors import CharrecError, listing
+from charrec.errors import (
+    OptionError,
+    listing,
+)
 
 NOT_A_CHARACTER = ""
 """The label of a blank image, and of the class that learns stray ink and wrong cuts."""
@@ -37,13 +40,21 @@ class Predictions:
         return self.scores[np.arange(len(self.winners)), self.winners] * ~self.blank
 
     def runners_up(self, index: int, count: int = 2) -> list[tuple[str, float]]:
-        order = np.argsort(-self.scores[index], kind="stable")[: count + 2]
-        others = [n for n in order if n != self.winners[index] and self.classes[n]][:count]
+        others = self.next_best(count, slice(index, index + 1 or None))[0].tolist()
         return (
             []
             if self.blank[index]
-            else [(self.classes[n], float(self.scores[index, n])) for n in others]
+            else [(self.classes[n], float(self.scores[index, n])) for n in others if n >= 0]
         )
+
+    def next_best(self, count: int, samples: slice = slice(None)) -> Indices:
+        """For each sample, the classes that come after its answer; -1 where there are no more."""
+        scores = np.where(np.array(self.classes) == NOT_A_CHARACTER, -1, self.scores[samples])
+        each, best = np.arange(len(scores)), [self.winners[samples]]
+        for _ in range(count):
+            scores[each, best[-1]] = -1
+            best.append(np.where(scores.max(axis=1) < 0, -1, scores.argmax(axis=1)))
+        return np.column_stack(best)[:, 1:]
 
 
 def allowed_classes(classes: Sequence[str], alphabet: str | None) -> Flags:
@@ -56,8 +67,8 @@ def allowed_classes(classes: Sequence[str], alphabet: str | None) -> Flags:
     wanted = set(unicodedata.normalize("NFC", ALPHABETS.get(alphabet, listed)))
     unknown = sorted(wanted - set(classes))
     if not wanted & set(classes) or (unknown and alphabet not in ALPHABETS):
-        raise CharrecError(
-            f"--alphabet {alphabet!r} has characters that the model lacks ({listing(unknown)}); "
+        raise OptionError(
+            f"`alphabet` {alphabet!r} has characters that the model lacks ({listing(unknown)}); "
             f"give some of {listing(filter(None, classes), 40)}"
         )
     return np.array([label in wanted for label in classes])

@@ -24,10 +24,12 @@ class Stage:
     """Of the distortion."""
     jitter: float = 0.0
     """The standard deviation of noise on the features of distorted images."""
+    penalty: float = 0.0
+    """Times the squared weights, beside the sum of the errors. A `decay` takes its place."""
 
     @property
     def performance(self) -> str:
-        return str(self.parameters.get("performance", SOLVERS[self.solver]["performance"]))
+        return str(self.parameters.get("performance", SOLVERS[self.solver].defaults["performance"]))
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,8 @@ class NetworkPlan:
     """So many networks are trained from different weights, and the one that fits best is kept."""
     averaged: bool = False
     """Keeps them all instead, as one network that gives their average."""
+    tunes_penalty: bool = False
+    """Cross-validation may choose a stronger penalty than the first stage has."""
 
 
 @dataclass(frozen=True)

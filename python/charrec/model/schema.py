@@ -77,6 +77,7 @@ class Table(_Part):
     one_hot: bool
     order: list[str]
     by_position: bool
+    units: dict[str, str]
 
 
 class Prototypes(_Part):

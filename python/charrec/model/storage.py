@@ -13,7 +13,9 @@ import safetensors.numpy
 from numpy.typing import NDArray
 
 from charrec import files
-from charrec.errors import CharrecError
+from charrec.errors import (
+    ModelError,
+)
 from charrec.model import schema
 from charrec.model.migrations import MIGRATIONS
 from charrec.network import Network
@@ -53,22 +55,22 @@ class SavedModel:
 
     def __init__(self, path: Path) -> None:
         if path.is_dir():
-            raise CharrecError("it is a folder; name a model file")
+            raise ModelError("it is a folder; name a model file")
         files.check_file_size(path.stat().st_size)
         with safetensors.safe_open(path, "numpy") as file:
             metadata, names = file.metadata() or {}, file.keys()
             if _KEY not in metadata:
-                raise CharrecError("a safetensors file, but not a charrec model")
+                raise ModelError("a safetensors file, but not a charrec model")
             header = json.loads(metadata[_KEY])
             if header["format"] > VERSION:
-                raise CharrecError(
+                raise ModelError(
                     f"its format, {header['format']}, is newer than this charrec's, {VERSION}; "
                     "upgrade charrec"
                 )
             self._tensors = {name: file.get_tensor(name) for name in names}
         content = header["model"]
         if header["checksum"] != checksum(content, self._tensors):
-            raise CharrecError("corrupted: its checksum does not match; copy or train it again")
+            raise ModelError("corrupted: its checksum does not match; copy or train it again")
         for version in range(header["format"], VERSION):
             content = MIGRATIONS[version](content)
         self.content: schema.Content = msgspec.convert(content, schema.Content)

@@ -7,7 +7,9 @@ import numpy as np
 
 from charrec import _core
 from charrec.arrays import Counts, Singles
-from charrec.errors import CharrecError
+from charrec.errors import (
+    OptionError,
+)
 from charrec.network import solvers
 from charrec.network.record import Epoch, Record
 
@@ -51,7 +53,7 @@ class ConvNetwork:
     def __init__(self, layers: Sequence[Convolution], weights: Singles) -> None:
         count = _core.conv_weight_count(_plain(layers))
         if weights.shape != (count,):
-            raise CharrecError(f"the network has {count:,} weights, not {weights.size:,}")
+            raise OptionError(f"the network has {count:,} weights, not {weights.size:,}")
         self.layers, self.weights = tuple(layers), weights
 
     @classmethod

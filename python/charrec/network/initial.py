@@ -1,6 +1,7 @@
 """Initial weights and the division of samples: those that MATLAB draws after `rng(seed)`."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,11 +17,21 @@ def matlab_stream(seed: int) -> "np.random.RandomState":
     return np.random.RandomState(seed or 5489)
 
 
-def dividerand(count: int, random: "np.random.RandomState") -> list[Indices]:
-    """The samples to train, validate and test on: 70%, 15% and 15%."""
-    held = int(0.15 * count + 0.5)
+class Division(NamedTuple):
+    """MATLAB's three parts of the samples, as indices from 0."""
+
+    train: Indices
+    validation: Indices
+    test: Indices
+
+
+def dividerand(
+    count: int, random: "np.random.RandomState", shares: tuple[float, float] = (0.15, 0.15)
+) -> Division:
+    """`shares` are those of the validation and the test."""
+    held, tested = (int(share * count + 0.5) for share in shares)
     order = np.argsort(random.random_sample(count))
-    return [np.sort(part) for part in np.split(order, [count - 2 * held, count - held])]
+    return Division(*map(np.sort, np.split(order, [count - held - tested, count - tested])))
 
 
 def initial_weights(

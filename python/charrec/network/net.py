@@ -1,6 +1,7 @@
 """A feed-forward network with its scaling."""
 
 import copy
+import logging
 from collections.abc import Callable, Iterable, Sequence
 from itertools import accumulate
 from typing import Any, Self
@@ -20,7 +21,11 @@ from charrec.checks import (
     several,
     whole,
 )
-from charrec.errors import CharrecError
+from charrec.errors import (
+    DataError,
+    LimitError,
+    OptionError,
+)
 from charrec.network import solvers
 from charrec.network.initial import initial_weights, matlab_stream
 from charrec.network.processing import Step, apply_steps, error_scales, fit_steps, reverse_steps
@@ -28,6 +33,12 @@ from charrec.network.record import Epoch, Record
 
 TRANSFERS = ("tansig", "logsig", "purelin", "poslin", "relu", "softmax", "hardlim", "hardlims")
 MAX_WEIGHTS = 50_000_000
+# What an error is multiplied by, times the range of its target.
+_NORMALIZATIONS = {"standard": 2.0, "percent": 1.0}
+# trainbr has lost its hold once the weights that it counts pass this share of the targets.
+_COLLAPSED = 0.8
+
+log = logging.getLogger("charrec")
 
 
 class Network:
@@ -115,7 +126,7 @@ class Network:
     def weights(self, values: ArrayLike) -> None:
         rows = as_rows(values, "the weights")
         if rows.size != self._weight_count() or 1 not in rows.shape:
-            raise CharrecError(f"this network has {self._weight_count()} weights, not {rows.size}")
+            raise OptionError(f"this network has {self._weight_count()} weights, not {rows.size}")
         require_finite(rows, "the weights")
         self._weights = rows.astype(np.float64).ravel()
 
@@ -152,7 +163,7 @@ class Network:
     ) -> Record:
         """Trains on from the present weights. Parameters have MATLAB's names and defaults.
 
-        Rows with a NaN target are left out. `progress` is called about 20 times a second.
+        Rows with a NaN are left out. `progress` is called about 20 times a second.
         """
         solver = solver or self.solver
         standing = {
@@ -161,23 +172,26 @@ class Network:
             if solver == self.solver or name in solvers.LOSS
         }
         settings = solvers.settings(solver, standing | parameters)
-        x, t, left_out = self._processed(x, t, np.float32 if solver == "adamw" else np.float64)
+        x, t, left_out = _known_pairs(x, t, solvers.SOLVERS[solver].precision)
         if validation is not None and len(validation) != 2:
-            raise CharrecError("validation must be a pair (x, t)")
+            raise OptionError("validation must be a pair (x, t)")
+        held = None if validation is None else _known_pairs(*validation, np.float64)[:2]
         result = _core.train(
             self._shape(),
             self._weights,
-            (x, t),
-            None if validation is None else self._processed(*validation, np.float64)[:2],
+            self._processed(x, t),
+            held and self._processed(*held),
             {
                 "method": {"solver": solver, **settings},
                 "stopping": settings,
-                "loss": self._loss(settings),
+                "loss": self._loss(settings, t),
             },
             None if progress is None else lambda now: progress(Epoch(**now)),
         )
         self._weights = result.pop("weights")
-        return Record(**result, left_out=left_out)
+        record = Record(**result, left_out=left_out)
+        _warn_of_collapse(record, t.size)
+        return record
 
     def __repr__(self) -> str:
         cascade = ", cascade=True" if self.cascade else ""
@@ -195,39 +209,47 @@ class Network:
 
     def _check_layers(self) -> None:
         if not 1 <= len(self.transfers) == len(self.sizes) - 1:
-            raise CharrecError(
+            raise OptionError(
                 f"the sizes {list(self.sizes)} start with the inputs, and each layer after that "
                 f"needs one transfer function; {len(self.transfers)} were given"
             )
         if "softmax" in self.transfers[:-1]:
-            raise CharrecError("only the output layer can be softmax")
+            raise OptionError("only the output layer can be softmax")
         if (count := self._weight_count()) > MAX_WEIGHTS:
-            raise CharrecError(
+            raise LimitError(
                 f"this network would have {count:,} weights, and the limit is {MAX_WEIGHTS:,}"
             )
 
-    def _processed(self, x: ArrayLike, t: ArrayLike, dtype: DTypeLike) -> tuple[Rows, Rows, int]:
-        x, t, left_out = _known_pairs(x, t, dtype)
+    def _processed(self, x: Rows, t: Rows) -> tuple[Rows, Rows]:
         require_width(x, self.inputs, "the inputs")
         require_width(t, self.outputs, "the targets")
-        x, t = apply_steps(self.input_steps, x), apply_steps(self.output_steps, t)
-        return np.ascontiguousarray(x, dtype), np.ascontiguousarray(t, dtype), left_out
+        inputs, targets = apply_steps(self.input_steps, x), apply_steps(self.output_steps, t)
+        return np.ascontiguousarray(inputs, x.dtype), np.ascontiguousarray(targets, x.dtype)
 
-    def _loss(self, settings: solvers.Parameters) -> dict[str, object]:
+    def _loss(self, settings: solvers.Parameters, t: Rows) -> dict[str, object]:
         if settings["performance"] == "crossentropy" and self.output_steps:
-            raise CharrecError("crossentropy needs outputs that are not rescaled; use mse")
-        steps = self.output_steps if settings["normalization"] == "none" else ()
-        scales = error_scales(steps, self.sizes[-1]).tolist()
+            raise OptionError("crossentropy needs outputs that are not rescaled; use mse")
+        steps, factors = self.output_steps, np.ones(self.outputs)
+        if settings["normalization"] == "processed":
+            steps, factors = (), np.ones(self.sizes[-1])
+        elif span := _NORMALIZATIONS.get(settings["normalization"]):
+            ranges = np.ptp(t, axis=0)
+            factors = span / np.where(ranges > 0, ranges, span)
+        scales = error_scales(steps, self.sizes[-1], factors).tolist()
         return {**settings, "error_scale": scales, "target_count": self.outputs}
 
 
 def _known_pairs(x: ArrayLike, t: ArrayLike, dtype: DTypeLike) -> tuple[Rows, Rows, int]:
-    """The rows whose targets are known, and the number of the others."""
+    """The rows without a NaN, and the number of the others."""
     inputs, targets = as_rows(x, "the inputs", dtype), as_rows(t, "the targets", dtype)
     require_same_count(inputs.shape, targets.shape)
-    unknown = np.asarray(np.isnan(targets).any(axis=1))
+    unknown = np.zeros(len(inputs), bool)
+    for rows in (inputs, targets):
+        # The least value shows any NaN without a mask as large as the data.
+        if rows.size and np.isnan(rows.min()):
+            unknown |= np.isnan(rows).any(axis=1)
     if unknown.all() or not inputs.size or not targets.size:
-        raise CharrecError("there are no samples with both inputs and targets")
+        raise DataError("there are no samples with both inputs and targets")
     for rows, what in ((inputs, "the inputs"), (targets, "the targets")):
         require_finite(np.where(unknown[:, None], 0, rows) if unknown.any() else rows, what)
     if unknown.any():
@@ -235,10 +257,21 @@ def _known_pairs(x: ArrayLike, t: ArrayLike, dtype: DTypeLike) -> tuple[Rows, Ro
     return inputs, targets, int(unknown.sum())
 
 
+def _warn_of_collapse(record: Record, targets: int) -> None:
+    counts = record.effective_weights
+    if record.best_epoch and len(counts) and counts[record.best_epoch] > _COLLAPSED * targets:
+        log.warning(
+            "the regularisation of trainbr has collapsed: it fits %.0f effective weights to %d "
+            "targets, and so fits their noise; use fewer units, or trainlm with `decay`",
+            counts[record.best_epoch],
+            targets,
+        )
+
+
 def _ranges(input_range: ArrayLike, inputs: int) -> Floats:
     pairs = as_rows(input_range, "input_range").astype(np.float64)
     pairs = pairs.T if pairs.shape == (2, 1) else pairs
     require_finite(pairs, "the input ranges")
     if pairs.shape not in ((1, 2), (inputs, 2)) or (pairs[:, 0] > pairs[:, 1]).any():
-        raise CharrecError(f"input_range must be one (low, high) pair, or {inputs} of them")
+        raise OptionError(f"input_range must be one (low, high) pair, or {inputs} of them")
     return np.broadcast_to(pairs, (inputs, 2))

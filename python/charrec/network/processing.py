@@ -122,10 +122,10 @@ def reverse_steps(steps: Sequence[Step], rows: Rows) -> Rows:
     return rows
 
 
-def error_scales(steps: Sequence[Step], outputs: int) -> Floats:
-    """For each output, how far a target moves in its own units when the output moves by 1."""
+def error_scales(steps: Sequence[Step], outputs: int, factors: Floats) -> Floats:
+    """For each output, how far the targets, times their factors, move when it moves by 1."""
     if not steps:
-        return np.ones(outputs)
+        return factors
     moved = reverse_steps(steps, np.eye(outputs + 1, outputs))
-    scales: Floats = np.linalg.norm(moved[:-1] - moved[-1], axis=1)
+    scales: Floats = np.linalg.norm((moved[:-1] - moved[-1]) * factors, axis=1)
     return scales

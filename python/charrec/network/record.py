@@ -1,7 +1,9 @@
 """What a training run reports."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
+
+import numpy as np
 
 from charrec.arrays import Floats
 
@@ -15,6 +17,8 @@ class Epoch(NamedTuple):
     mu: float | None
     lr: float | None
     validation: float | None
+    objective: float | None
+    effective_weights: float | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +36,11 @@ class Record:
     best_epoch: int
     """The epoch whose weights the network kept."""
     left_out: int
-    """The rows that were not used because a target was NaN."""
+    """The rows that were not used because an input or a target was NaN."""
+    objective: Floats = field(default_factory=lambda: np.zeros(0))
+    """What the solver lowered: the performance plus the weight decay."""
+    effective_weights: Floats = field(default_factory=lambda: np.zeros(0))
+    """How many weights the data determines, by the estimate of `trainbr`."""
 
     @property
     def epochs(self) -> int:

@@ -2,10 +2,16 @@
 
 import math
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
 
 from charrec.checks import Check, checked, flag, number, one_of, whole
-from charrec.errors import CharrecError, listing, suggestion
+from charrec.errors import (
+    OptionError,
+    listing,
+    suggestion,
+)
 
 Parameters = Mapping[str, Any]
 
@@ -17,34 +23,56 @@ STOPPING: Parameters = {
     "max_fail": 6,
     "until_right": False,
 }
-LOSS: Parameters = {"performance": "mse", "decay": 0.0, "normalization": "none"}
+LOSS: Parameters = {
+    "performance": "mse",
+    "decay": 0.0,
+    "regularization": 0.0,
+    "normalization": "none",
+}
+
+Order = Literal["second", "first", "mini-batch"]
+
+
+class Solver(NamedTuple):
+    """All that is known about a solver outside the core."""
+
+    own: Parameters
+    """Its parameters with their defaults, beside those of stopping and of the loss."""
+    order: Order = "first"
+    """Chooses the form of a preset: how large a network the solver can train."""
+    effort: int = 20
+    """The epochs in which it gets about as far as one step of `trainlm`."""
+    entropy_rate: float | None = None
+    """Its rate under crossentropy, whose mean over samples and classes has a small gradient."""
+    finds_decay: bool = False
+    """It sets its own weight decay, and needs a squared error for that."""
+    precision: type[np.floating] = np.float64
+
+    @property
+    def defaults(self) -> Parameters:
+        return {**STOPPING, **LOSS, **self.own}
+
 
 _RATE = {"lr": 0.01, "lr_final": None}
 _ADAPTIVE = {"lr": 0.01, "lr_inc": 1.05, "lr_dec": 0.7, "max_perf_inc": 1.04}
 _DAMPING = {"mu": 0.001, "mu_dec": 0.1, "mu_inc": 10.0, "mu_max": 1e10, "min_grad": 1e-7}
-_OWN: Mapping[str, Parameters] = {
-    "trainlm": _DAMPING,
-    "trainbr": _DAMPING | {"mu": 0.005, "max_fail": 0},
-    "trainscg": {"sigma": 5e-5, "lambda_": 5e-7, "min_grad": 1e-6},
-    "trainrp": {"delta0": 0.07, "delt_inc": 1.2, "delt_dec": 0.5, "deltamax": 50.0},
-    "traingd": _RATE,
-    "traingdm": _RATE | {"mc": 0.9},
-    "traingda": _ADAPTIVE,
-    "traingdx": _ADAPTIVE | {"mc": 0.9},
-    "sgd": _RATE | {"mc": 0.9, "seed": 0},
-    "adamw": {"lr": 0.01, "weight_decay": 0.01, "batch_size": 128, "seed": 0, "epochs": 20},
-    "genetic": {
-        "population": 50,
-        "crossover": 0.7,
-        "mutation": 0.01,
-        "spread": 0.1,
-        "seed": 0,
-        "epochs": 100,
-        "performance": "sae",
-    },
-}
-SOLVERS: Mapping[str, Parameters] = {
-    name: {**STOPPING, **LOSS, **own} for name, own in _OWN.items()
+_BREEDING = {"population": 50, "crossover": 0.7, "mutation": 0.01, "spread": 0.1}
+SOLVERS: Mapping[str, Solver] = {
+    "trainlm": Solver(_DAMPING, "second", 1),
+    "trainbr": Solver(_DAMPING | {"mu": 0.005, "max_fail": 0}, "second", 1, finds_decay=True),
+    "trainscg": Solver({"sigma": 5e-5, "lambda_": 5e-7, "min_grad": 1e-6}),
+    "trainrp": Solver({"delta0": 0.07, "delt_inc": 1.2, "delt_dec": 0.5, "deltamax": 50.0}),
+    "traingd": Solver(_RATE, entropy_rate=2.0),
+    "traingdm": Solver(_RATE | {"mc": 0.9}, entropy_rate=2.0),
+    "traingda": Solver(_ADAPTIVE),
+    "traingdx": Solver(_ADAPTIVE | {"mc": 0.9}),
+    "sgd": Solver(_RATE | {"mc": 0.9, "seed": 0}, effort=4, entropy_rate=0.02),
+    "adamw": Solver(
+        {"lr": 0.01, "weight_decay": 0.01, "batch_size": 128, "seed": 0, "epochs": 20},
+        "mini-batch",
+        precision=np.float32,
+    ),
+    "genetic": Solver(_BREEDING | {"seed": 0, "epochs": 100, "performance": "sae"}),
 }
 
 
@@ -66,8 +94,12 @@ PARAMETERS = {
         one_of(["mse", "sse", "sae", "crossentropy"]), "mse, sse, sae or crossentropy"
     ),
     "decay": Parameter(number(), "adds this times the squared weights to the error"),
+    "regularization": Parameter(
+        number(0, 0.999999), "the share of the mean squared weight in the error"
+    ),
     "normalization": Parameter(
-        one_of(["none", "standard"]), "errors in the targets' units (none) or scaled (standard)"
+        one_of(["none", "standard", "percent", "processed"]),
+        "errors in the targets' units (none), over their range (standard, percent), or processed",
     ),
     "mu": Parameter(_POSITIVE, "the first damping"),
     "mu_dec": Parameter(_SHRINKING, "multiplies mu after a good step"),
@@ -97,16 +129,23 @@ PARAMETERS = {
 
 def settings(solver: str, given: Parameters) -> dict[str, Any]:
     """Every parameter of a solver: those given, checked, and the defaults of the rest."""
-    result = dict(SOLVERS[checked("solver", one_of(SOLVERS), solver)])
+    result = dict(SOLVERS[checked("solver", one_of(SOLVERS), solver)].defaults)
     for name, value in given.items():
         if name not in result:
-            owners = [other for other, known in SOLVERS.items() if name in known]
-            hint = f"it belongs to {listing(owners)}" if owners else suggestion(name, result)
-            raise CharrecError(f"{solver} has no parameter {name!r}; {hint}")
+            hint = (
+                f"it belongs to {listing(owners(name))}"
+                if owners(name)
+                else suggestion(name, result)
+            )
+            raise OptionError(f"{solver} has no parameter {name!r}; {hint}")
         if value is not None:
             result[name] = checked(name, PARAMETERS[name].check, value)
     return result
 
 
 def accepted_by(solver: str, parameters: Parameters) -> dict[str, Any]:
-    return {name: value for name, value in parameters.items() if name in SOLVERS[solver]}
+    return {name: value for name, value in parameters.items() if name in SOLVERS[solver].defaults}
+
+
+def owners(parameter: str) -> list[str]:
+    return [name for name, solver in SOLVERS.items() if parameter in solver.defaults]

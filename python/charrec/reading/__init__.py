@@ -10,7 +10,7 @@ from charrec.model.loading import is_bundled
 from charrec.reading.pages import Page, name_of, only_page, open_document
 from charrec.reading.reader import Reader
 from charrec.reading.results import Box, Character, Reading, Word
-from charrec.threads import limit_threads
+from charrec.threads import own_threads
 
 __all__ = [
     "Box",
@@ -36,7 +36,7 @@ def read(
     is the bundled reader. `alphabet` is "digits" (with . , and -), "capitals", or the characters.
     """
     reader = open_reader(model, alphabet)
-    with limit_threads(threads):
+    with own_threads(threads):
         return reader.read(only_page(image, "use charrec.read_pages"))
 
 

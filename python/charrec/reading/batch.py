@@ -2,14 +2,17 @@
 
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 from contextlib import ExitStack
 from functools import partial
 from threading import Lock
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from charrec import _core
-from charrec.errors import CharrecError
+from charrec import _core, threads
+from charrec.errors import (
+    CharrecError,
+    about,
+)
 from charrec.reading.pages import Document, Page, name_of, open_document
 
 T = TypeVar("T")
@@ -38,7 +41,7 @@ class Outcome(NamedTuple, Generic[T]):
 def each_page(sources: Sequence[Any], work: Callable[[Place, Page], T]) -> Iterator[Outcome[T]]:
     """Does `work` on every page of some files, on all the threads that charrec may use."""
     waiting: deque[tuple[Place, Future[T | CharrecError], ExitStack]] = deque()
-    pool = ThreadPoolExecutor(_core.threads())
+    pool = threads.executor()
 
     def finished() -> Outcome[T]:
         place, future, closing = waiting.popleft()
@@ -91,10 +94,8 @@ def _attempt(
 ) -> T | CharrecError:
     try:
         return work(place, load())
-    except CharrecError as error:
-        return type(error)(f"{place}: {error}")
-    except OSError as error:
-        return CharrecError(f"{place}: {error.strerror or error}")
+    except (CharrecError, OSError) as error:
+        return about(place, error)
     except MemoryError:
         return CharrecError(f"{place}: out of memory")
     except BaseException as error:

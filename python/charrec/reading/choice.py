@@ -19,7 +19,7 @@ _OVERLAP = 0.5
 
 def presence(text: Decoded) -> float:
     """The probability that a line is text at all, by the finder and the recogniser together."""
-    return 1 / (1 + math.exp(min(30, -_log_odds(text))))
+    return 1 / (1 + math.exp(min(30, -log_odds(text))))
 
 
 def choose(candidates: list[Decoded]) -> tuple[list[Decoded], list[Decoded]]:
@@ -27,7 +27,7 @@ def choose(candidates: list[Decoded]) -> tuple[list[Decoded], list[Decoded]]:
 
     The chances of a kept line's characters include its presence.
     """
-    ranked = sorted(candidates, key=_log_odds, reverse=True)
+    ranked = sorted(candidates, key=log_odds, reverse=True)
     kept: list[Decoded] = []
     unread: list[Decoded] = []
     bounds = np.empty((len(ranked), 4), np.float32)
@@ -46,7 +46,8 @@ def choose(candidates: list[Decoded]) -> tuple[list[Decoded], list[Decoded]]:
     return kept, unread
 
 
-def _log_odds(text: Decoded) -> float:
+def log_odds(text: Decoded) -> float:
+    """That a line is text, and is read as well as it can be."""
     return text.line.strength + _EVIDENCE * float((2 * text.sureness - 1).sum())
 
 

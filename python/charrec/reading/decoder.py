@@ -31,9 +31,12 @@ class Decoded:
     def sureness(self) -> Singles:
         return np.asarray(self.chances.max(axis=1, initial=0))
 
-    def take(self, indices: Indices) -> Self:
-        """A character that follows one which is left out starts a word."""
-        after_space = self.after_space[indices] | (np.diff(indices, prepend=indices[:1]) > 1)
+    def take(self, indices: Indices, parts_words: bool = True) -> Self:
+        """A character that is left out between two others `parts_words`, or else just goes."""
+        spaces = np.cumsum(self.after_space)[indices] + parts_words * (
+            indices - np.arange(len(indices))
+        )
+        after_space = np.diff(spaces, prepend=spaces[:1]) > 0
         return replace(
             self, chances=self.chances[indices], boxes=self.boxes[indices], after_space=after_space
         )

@@ -2,12 +2,14 @@
 
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageOps
+from PIL.PngImagePlugin import PngInfo
 
-from charrec import files
-from charrec.data import fonts
+from charrec import files, outputs
+from charrec.data.images import fonts
 from charrec.model.predictions import MARKS
 from charrec.reading.pages import Page
 from charrec.reading.results import Box, Reading
@@ -54,7 +56,16 @@ def tagged(page: Page, tags: list[tuple[Box, str, str]]) -> Image.Image:
 
 def save_picture(picture: Image.Image, path: Path) -> None:
     with files.replacing(path) as file:
-        picture.save(file, Image.registered_extensions()[path.suffix.lower()])
+        picture.save(
+            file, Image.registered_extensions()[path.suffix.lower()], **_maker_mark(path.suffix)
+        )
+
+
+def _maker_mark(suffix: str) -> dict[str, Any]:
+    """Pillow's options that write the maker's name into a PNG or a JPEG."""
+    info = PngInfo()
+    info.add_text("Software", outputs.MAKER)
+    return {"pnginfo": info} if suffix.lower() == ".png" else {"comment": outputs.MAKER}
 
 
 @lru_cache(1024)

@@ -15,6 +15,8 @@ Part = tuple[int, int, int, int]
 
 # From this level up, everything is looked at: text 8 pixels high is still a smudge there.
 _FIRST_WHOLE_LEVEL = 2
+# So is a level of up to this many pixels, which takes a few milliseconds.
+_SMALL_LEVEL = 100_000
 # A part is cut into tiles of at most this side, which overlap by the margin, in pixels.
 _TILE, _MARGIN = 768, 32
 _TILES_AT_ONCE = 8
@@ -55,7 +57,11 @@ def survey(finder: Network, pyramid: _core.Pyramid) -> list[Region]:
     coarser: list[Region] = []
     for level in sorted(sizes, reverse=True):
         width, height = sizes[level]
-        is_whole = level >= _FIRST_WHOLE_LEVEL or not regions
+        is_whole = (
+            level >= _FIRST_WHOLE_LEVEL
+            or (level >= 0 and width * height <= _SMALL_LEVEL)
+            or not regions
+        )
         parts = [(0, 0, width, height)] if is_whole else _core.finer_parts(coarser)
         parts = [(x, y, min(right, width), min(bottom, height)) for x, y, right, bottom in parts]
         coarser = _scan(finder, pyramid, level, [p for p in parts if p[0] < p[2] and p[1] < p[3]])

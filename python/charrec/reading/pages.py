@@ -12,8 +12,13 @@ from typing import Any, BinaryIO, NamedTuple, Protocol
 from PIL import Image
 
 from charrec import files
-from charrec.data import pictures
-from charrec.errors import CharrecError, naming, parsing
+from charrec.data.images import pictures
+from charrec.errors import (
+    DataError,
+    LimitError,
+    naming,
+    parsing,
+)
 from charrec.files import PathLike
 from charrec.image import MAX_PIXELS
 
@@ -75,7 +80,7 @@ def open_document(source: Any) -> Iterator[Document]:
         file.seek(0)
         document = stack.enter_context(_pdf(file) if is_pdf else _frames(file))
         if len(document) > MAX_PAGES:
-            raise CharrecError(
+            raise LimitError(
                 f"{len(document):,} pages are over the limit of {MAX_PAGES:,}; split it"
             )
         yield document
@@ -87,19 +92,20 @@ def only_page(source: Any, advice: str) -> Page:
         return Page(pictures.upright(pictures.as_picture(source)))
     with naming(name_of(source)), open_document(source) as document:
         if len(document) > 1:
-            raise CharrecError(f"it has {len(document)} pages; {advice}")
+            raise DataError(f"it has {len(document)} pages; {advice}")
         return document.page(0)
 
 
 def _binary(source: Any) -> AbstractContextManager[BinaryIO]:
     if isinstance(source, str | os.PathLike):
-        file = Path(source).open("rb")  # noqa: SIM115
-        if file.seekable():
-            return file
-        with file:
-            return _binary(file)
+        # A pipe cannot be read twice, as the decoders need.
+        return (
+            Path(source).open("rb")
+            if Path(source).is_file()
+            else _binary(Path(source).read_bytes())
+        )
     if isinstance(source, io.TextIOBase):
-        raise CharrecError('it is open as text; open it with "rb"')
+        raise DataError('it is open as text; open it with "rb"')
     content = source.read(files.MAX_BYTES + 1) if hasattr(source, "read") else source
     files.check_file_size(len(content))
     return io.BytesIO(content)
@@ -128,14 +134,14 @@ def _frames(file: BinaryIO) -> Iterator[Document]:
 
 
 class _Pdf:
-    def __init__(self, document: Any) -> None:
-        self._document, self._count = document, len(document)
+    def __init__(self, document: Any, error: type[Exception]) -> None:
+        self._document, self._count, self._error = document, len(document), error
 
     def __len__(self) -> int:
         return self._count
 
     def page(self, index: int) -> Page:
-        with _PDF_LOCK, parsing("a whole PDF"):
+        with _PDF_LOCK, parsing("a whole PDF", self._error):
             page = self._document[index]
             try:
                 dpi = _resolution(*page.get_size())
@@ -151,11 +157,11 @@ class _Pdf:
 def _pdf(file: BinaryIO) -> Iterator[Document]:
     import pypdfium2
 
-    with _PDF_LOCK, parsing("a PDF that opens without a password"):
+    with _PDF_LOCK, parsing("a PDF that opens without a password", pypdfium2.PdfiumError):
         opened = pypdfium2.PdfDocument(file)
         # Without this, what was typed into a form's fields is not drawn.
         opened.init_forms()
-        document = _Pdf(opened)
+        document = _Pdf(opened, pypdfium2.PdfiumError)
     try:
         yield document
     finally:
@@ -168,7 +174,7 @@ def _resolution(width: float, height: float) -> float:
     area = max(width * height, 1) / 72**2
     most = math.sqrt(MAX_PIXELS / area)
     if most < 72:
-        raise CharrecError(
+        raise LimitError(
             f"a page of {width / 72:.0f} by {height / 72:.0f} inches is over the limit of "
             f"{MAX_PIXELS // 10**6} megapixels at 72 dpi"
         )

@@ -1,12 +1,16 @@
 """From a page to a Reading, through the finder, the recogniser and the decoder."""
 
+import math
+from collections.abc import Sequence
 from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
 
 from charrec import _core
-from charrec.errors import CharrecError
+from charrec.errors import (
+    LimitError,
+)
 from charrec.model import Model, ReaderModel, bundled_reader
 from charrec.reading import choice
 from charrec.reading.alphabet import Alphabet, Answer
@@ -16,6 +20,7 @@ from charrec.reading.glyphs import glyphs_in
 from charrec.reading.pages import Page
 from charrec.reading.recogniser import score_columns
 from charrec.reading.results import Box, Character, Reading
+from charrec.reading.review import reviewed
 from charrec.reading.shades import shades
 from charrec.reading.taught import TaughtReader
 
@@ -24,8 +29,12 @@ DOUBTFUL_BELOW = 0.9
 TAUGHT_DOUBTFUL_BELOW = 0.7
 MAX_LINES = 20_000
 _LINES_AT_ONCE = 128
-# Another turn is tried if the finder gives it this share of the votes for upright.
-_RIVAL_VOTES = 0.25
+# A page whose characters are worth this much on average is upright, unless the finder objects.
+_READS_WELL = 0.72
+# Quarter turns are tried if the finder gives them this share of the votes for upright.
+_SIDEWAYS_VOTES = 0.2
+# What a turned reading must gain, in characters, over the root of their number: chance gains less.
+_TURN_COST = 0.45
 
 
 class Analysis(NamedTuple):
@@ -63,16 +72,18 @@ class Reader:
 
     def analyse(self, page: Page) -> Analysis:
         """The page is turned only if it reads well that way, and clearly better than as it is."""
-        upright = self._analyse_turned(page, 0)
-        votes = turn_votes(upright.regions)
-        best, (worth, count) = upright, self._worth(upright)
-        needed = worth + 0.6 + 0.1 * count
-        for quarters in (1 + np.argsort(-votes[1:])).tolist():
-            if votes[quarters] > max(_RIVAL_VOTES * votes[0], 0.3 * votes.max(), 1):
-                rival = self._analyse_turned(page, 90 * quarters)
-                worth, count = self._worth(rival)
-                if worth > max(needed, 0.4 * count):
-                    best, needed = rival, worth
+        best = self._analyse_turned(page, 0)
+        votes, (worth, count) = turn_votes(best.regions), self._worth(best)
+        if worth > _READS_WELL * count and votes[0] >= votes.max():
+            return best
+        # The finder tells sideways text from level text, but hardly which way up either is.
+        is_sideways = votes[1] + votes[3] > max(_SIDEWAYS_VOTES * votes[0], 1)
+        needed = worth + _TURN_COST * math.sqrt(count + 1)
+        for degrees in (180,) * bool(count) + (90, 270) * bool(is_sideways):
+            rival = self._analyse_turned(page, degrees)
+            worth, count = self._worth(rival)
+            if worth > max(needed, _READS_WELL * count * 0.7):
+                best, needed = rival, worth
         return best
 
     def reading(self, analysis: Analysis) -> Reading:
@@ -108,20 +119,25 @@ class Reader:
 
     def _read_lines(self, pyramid: _core.Pyramid, lines: list[Line]) -> list[Decoded]:
         if len(lines) > MAX_LINES:
-            raise CharrecError(
+            raise LimitError(
                 f"the page has {len(lines):,} separate pieces of text, and the limit is "
                 f"{MAX_LINES:,}; cut it into parts"
             )
-        decoded = []
-        for start in range(0, len(lines), _LINES_AT_ONCE):
-            some = lines[start : start + _LINES_AT_ONCE]
-            decoded += self._decode(
-                pyramid, some, score_columns(self.model.recogniser, pyramid, some)
+
+        def read(lines: Sequence[Line]) -> list[Decoded]:
+            return self._decode(
+                pyramid, lines, score_columns(self.model.recogniser, pyramid, lines)
             )
-        return decoded
+
+        batches = (
+            lines[start : start + _LINES_AT_ONCE] for start in range(0, len(lines), _LINES_AT_ONCE)
+        )
+        return [
+            text for some in batches for text in reviewed(read(some), read, self._decode.classes)
+        ]
 
     def _worth(self, analysis: Analysis) -> tuple[float, int]:
-        """The sure letters and digits less the unsure characters; and the number of characters."""
+        """About the number of sure letters and digits; and the number of characters."""
         texts = [text for row in analysis.rows for text in row]
         worth = sum(
             float(((text.chances * self._is_named).max(axis=1) ** 2).sum()) for text in texts

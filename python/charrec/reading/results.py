@@ -8,7 +8,10 @@ from typing import Any, NamedTuple, Self
 
 import msgspec
 
-from charrec.errors import counted, listing
+from charrec.errors import (
+    counted,
+    listing,
+)
 
 
 class Box(NamedTuple):

@@ -10,7 +10,9 @@ from dataclasses import replace
 import numpy as np
 
 from charrec.arrays import Floats, Singles
-from charrec.errors import CharrecError
+from charrec.errors import (
+    ModelError,
+)
 from charrec.model import Model
 from charrec.model.predictions import MARKS
 from charrec.model.reader import UNKNOWN
@@ -31,9 +33,7 @@ _SURE = 0.8
 class TaughtReader:
     def __init__(self, model: Model, reader_classes: Sequence[str]) -> None:
         if model.preparation is None or not model.labels:
-            raise CharrecError(
-                "this model was not trained on images, so it cannot read; use predict"
-            )
+            raise ModelError("this model was not trained on images, so it cannot read; use predict")
         self._model, self._frame = model, float(np.clip(1 / model.preparation.usual_size, 1, 8))
         # The recogniser sees the size and place of a mark, which a model of shapes hardly does.
         # But in another script, a dash may be a letter.

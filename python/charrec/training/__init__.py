@@ -1,13 +1,15 @@
 """From options and data to a Model."""
 
-from typing import Any
+from typing import Unpack
 
+from charrec.data import Dataset
 from charrec.model import Model
-from charrec.threads import limit_threads
-from charrec.training.fitting import fit
+from charrec.threads import own_threads
+from charrec.training import fitting
+from charrec.training.keywords import Keywords
 from charrec.training.options import Options, check_options
-from charrec.training.recipes import build_recipe
-from charrec.training.schedule import Progress
+from charrec.training.recipes import build_recipe, starting_model
+from charrec.training.schedule import Progress, Watcher
 from charrec.training.tasks import drawn, training_data
 
 __all__ = [
@@ -22,16 +24,24 @@ __all__ = [
 ]
 
 
-def train(*, threads: int | None = None, **options: Any) -> Model:
+def train(
+    *, threads: int | None = None, progress: Watcher | None = None, **options: Unpack[Keywords]
+) -> Model:
     """Trains a model. The options are those of `charrec train`, with _ for -.
 
     >>> train(task="letters", noise=(0.1, 0.2), seed=0)
     <Model: Network([35, 14, 26], ['tansig', 'logsig']), 26 classes>
 
     `data` is a folder, a file, a data frame or a pair (samples, labels); with `text`, it is a
-    photographed sheet. Whatever is not given is chosen to suit the data.
+    photographed sheet. Whatever is not given is chosen to suit the data. `progress` is called with
+    a `Progress` as each stage starts and ends, and about 20 times a second between.
     """
-    wishes = check_options(options)
-    with limit_threads(threads):
-        dataset = drawn(training_data(wishes), wishes)
-        return fit(build_recipe(wishes, dataset), dataset)
+    checked = check_options(options)
+    with own_threads(threads):
+        return fit(checked, drawn(training_data(checked), checked), progress)
+
+
+def fit(options: Options, dataset: Dataset, progress: Watcher | None = None) -> Model:
+    """Lays the options over the preset for this data, and follows the recipe that results."""
+    recipe, start = build_recipe(options, dataset), starting_model(options, dataset)
+    return fitting.follow(recipe, dataset, progress or (lambda _: None), start, options.division)

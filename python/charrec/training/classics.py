@@ -4,10 +4,10 @@ from charrec.data import Dataset
 from charrec.data.builtin import LETTER_GRID
 from charrec.features import Preparation
 from charrec.model import NetworkPlan, Recipe, Stage
-from charrec.training.options import SCALINGS, Options
+from charrec.training.options import SCALINGS
 
 
-def letters(dataset: Dataset, options: Options) -> Recipe:
+def letters(dataset: Dataset) -> Recipe:
     parameters = {"performance": "sse", "goal": 1e-5, "min_grad": 1e-10, "epochs": 1000}
     stages = (
         Stage("ideal", "trainlm", parameters),
@@ -20,7 +20,7 @@ def letters(dataset: Dataset, options: Options) -> Recipe:
     return Recipe(plan, preparation=Preparation(("pixels",), LETTER_GRID), noise=(0.1, 0.2))
 
 
-def templates(dataset: Dataset, options: Options) -> Recipe:
+def templates(dataset: Dataset) -> Recipe:
     stage = Stage("templates", "trainlm", {"goal": 1e-5}, noisy=1)
     plan = NetworkPlan(
         (14,), ("tansig", "logsig"), (stage,), input_steps=SCALINGS["mapminmax"], output_gain=0.01
@@ -28,7 +28,7 @@ def templates(dataset: Dataset, options: Options) -> Recipe:
     return Recipe(plan, preparation=Preparation(("structural",), smooth="mean", threshold="valley"))
 
 
-def printed(dataset: Dataset, options: Options) -> Recipe:
+def printed(dataset: Dataset) -> Recipe:
     parameters = {"performance": "sse", "goal": 0.01, "lr": 0.3, "mc": 0.0, "epochs": 5000}
     stage = Stage("train", "sgd", parameters, noisy=1)
     plan = NetworkPlan(
@@ -37,7 +37,7 @@ def printed(dataset: Dataset, options: Options) -> Recipe:
     return Recipe(plan, preparation=Preparation(("pixels",), (8, 16), threshold="otsu"))
 
 
-def digits(dataset: Dataset, options: Options) -> Recipe:
+def digits(dataset: Dataset) -> Recipe:
     stages = (
         Stage("train", "traingda", {"performance": "sse", "epochs": 100}, noisy=1),
         genetic_stage(),
@@ -48,7 +48,7 @@ def digits(dataset: Dataset, options: Options) -> Recipe:
     )
 
 
-def rows(dataset: Dataset, options: Options) -> Recipe:
+def rows(dataset: Dataset) -> Recipe:
     """MATLAB's fitnet or patternnet."""
     scaling = SCALINGS["mapminmax"]
     if dataset.is_regression:

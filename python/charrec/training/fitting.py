@@ -6,44 +6,62 @@ from dataclasses import replace
 import numpy as np
 
 from charrec.data import Dataset
-from charrec.errors import CharrecError, counted, listing
+from charrec.errors import (
+    DataError,
+    counted,
+    listing,
+)
 from charrec.model import NOT_A_CHARACTER, History, Model, NetworkPlan, Recipe, evaluate
 from charrec.model.prototypes import Prototypes
 from charrec.model.scoring import positions
 from charrec.network import Network
 from charrec.network.committee import average
-from charrec.network.initial import dividerand, matlab_stream
+from charrec.network.initial import matlab_stream
+from charrec.network.solvers import SOLVERS
 from charrec.training.copies import TrainingSet
+from charrec.training.division import GivenDivision, as_codes, divide
 from charrec.training.schedule import Progress, Watcher, initial_network, run_stages
+from charrec.training.tuning import with_tuned_penalty
 
 log = logging.getLogger("charrec")
 _PROTOTYPE_ROWS = 5000
 
 
-def fit(recipe: Recipe, dataset: Dataset, watch: Watcher = lambda _: None) -> Model:
-    samples = _training_set(recipe, dataset)
-    model, training, unseen = _fit_learner(samples, watch)
+def follow(
+    recipe: Recipe,
+    dataset: Dataset,
+    watch: Watcher = lambda _: None,
+    start: Model | None = None,
+    division: GivenDivision | None = None,
+) -> Model:
+    """From new weights or those of `start`. `division` says how a divided recipe is to divide."""
+    samples = _training_set(recipe, dataset, start)
+    model, training, unseen = _fit_learner(samples, watch, start, division)
     if recipe.novelty:
         from charrec.training.svm import train_novelty
 
         model = replace(model, novelty=train_novelty(recipe.novelty, training))
-    if model.takes_images:
+    if model.takes_images and not start:
         model = replace(model, prototypes=_prototypes(training))
     history = replace(
         model.history,
         samples=len(training.dataset),
         fingerprints=tuple(filter(None, (dataset.fingerprint(), dataset.drawn_from))),
         on_own_data=dataset.is_built_in,
-        held_back_score=repr(evaluate(model, unseen.dataset)) if unseen else "",
+        scores={
+            name: repr(evaluate(model, part.dataset))
+            for name, part in unseen.items()
+            if len(part.rows)
+        },
     )
     return replace(model, history=history)
 
 
 def _fit_learner(
-    samples: TrainingSet, watch: Watcher
-) -> tuple[Model, TrainingSet, TrainingSet | None]:
-    """The model, what it was trained on, and what it may be scored on."""
-    recipe = samples.recipe
+    samples: TrainingSet, watch: Watcher, start: Model | None, given: GivenDivision | None
+) -> tuple[Model, TrainingSet, dict[str, TrainingSet]]:
+    """The model, what it was trained on, and by name the parts that it may be scored on."""
+    recipe, stream = samples.recipe, matlab_stream(samples.recipe.seed)
     model = Model(
         samples.classes,
         code=recipe.network.code if recipe.network else "one-hot",
@@ -52,25 +70,62 @@ def _fit_learner(
         schema=samples.dataset.schema,
         recipe=recipe,
     )
-    training, validation = _hold_back(samples)
-    if recipe.svm:
-        from charrec.training.svm import train_svm
-
-        watch(Progress("support vector machine"))
-        svm, chosen = train_svm(recipe.svm, training)
-        return replace(model, svm=svm, recipe=replace(recipe, svm=chosen)), training, validation
-
-    plan, stream, unseen = recipe.network, matlab_stream(recipe.seed), validation
-    assert plan is not None
-    networks = [initial_network(plan, training, stream) for _ in range(plan.members)]
+    (training, unseen), plan, division = _hold_back(samples), recipe.network, None
+    if start and start.network:
+        networks = [start.network.copy()]
+    else:
+        networks = (
+            [initial_network(plan, training, stream) for _ in range(plan.members)] if plan else []
+        )
     if recipe.dividerand and len(samples.rows) > 3:
         # As in MATLAB, the division comes after the scaling and the weights, from the same stream.
-        training, validation, unseen = map(samples.take, dividerand(len(samples.rows), stream))
+        parts = divide(samples.dataset, given, stream, validates=_validates(plan))
+        training, unseen = (
+            samples.take(parts.train),
+            {"validation": samples.take(parts.validation), "test": samples.take(parts.test)},
+        )
+        division = as_codes(parts, samples.dataset)
+    if plan is None:
+        # scikit-learn takes a second to load, so only an SVM pays for it.
+        from charrec.training.svm import train_svm
+
+        assert recipe.svm is not None
+        watch(Progress("support vector machine"))
+        svm, chosen = train_svm(recipe.svm, training)
+        return (
+            replace(
+                model, svm=svm, recipe=replace(recipe, svm=chosen), history=History(parts=division)
+            ),
+            training,
+            unseen,
+        )
+    if plan.tunes_penalty:
+        watch(Progress("choosing the weight decay"))
+        plan = with_tuned_penalty(plan, networks, training)
+    validation = next(
+        (part for name, part in unseen.items() if name != "test" and len(part.rows)), None
+    )
     histories = [run_stages(network, plan, training, validation, watch) for network in networks]
     network, history = _joined(plan, networks, histories)
-    model = replace(model, network=network, history=history)
+    model = replace(
+        model,
+        network=network,
+        recipe=replace(recipe, network=plan),
+        history=replace(history, parts=division),
+    )
     _report_stuck_stages(model, training)
     return model, training, unseen
+
+
+def _validates(plan: NetworkPlan | None) -> bool:
+    """As in MATLAB, a solver that does not stop by validation trains on that part too."""
+    if plan is None:
+        return True
+    stage = plan.stages[0]
+    return bool(
+        stage.parameters.get("max_fail", SOLVERS[stage.solver].defaults["max_fail"])
+        or not SOLVERS[stage.solver].finds_decay
+    )
 
 
 def _prototypes(training: TrainingSet) -> Prototypes:
@@ -93,33 +148,34 @@ def _joined(
         return average(networks), History(passes=sum((one.passes for one in histories), ()))
 
     def objective(member: tuple[Network, History]) -> float:
-        weights, record = member[0].weights, member[1].passes[-1].record
-        decay = plan.stages[-1].parameters.get("decay", 0)
-        return float(record.performance[record.best_epoch] + decay * (weights**2).sum())
+        record = member[1].passes[-1].record
+        return float(
+            (record.objective if len(record.objective) else record.performance)[record.best_epoch]
+        )
 
     return min(zip(networks, histories, strict=True), key=objective)
 
 
-def _hold_back(samples: TrainingSet) -> tuple[TrainingSet, TrainingSet | None]:
+def _hold_back(samples: TrainingSet) -> tuple[TrainingSet, dict[str, TrainingSet]]:
     recipe = samples.recipe
     if not recipe.validation:
-        return samples, None
+        return samples, {}
     rest, held = samples.dataset.split(recipe.validation, np.random.default_rng(recipe.seed))
     if not len(held):
-        raise CharrecError("there are too few samples to hold any back; leave out --validation")
-    return samples.take(rest), samples.take(held)
+        raise DataError("there are too few samples to hold any back; leave out `validation`")
+    return samples.take(rest), {"held back": samples.take(held)}
 
 
-def _training_set(recipe: Recipe, dataset: Dataset) -> TrainingSet:
-    classes = () if dataset.is_regression else dataset.classes
+def _training_set(recipe: Recipe, dataset: Dataset, start: Model | None) -> TrainingSet:
+    classes = start.labels if start else () if dataset.is_regression else dataset.classes
     if recipe.preparation is None or not dataset.has_images:
         return TrainingSet(recipe, dataset, np.asarray(dataset.samples), classes)
     rows, blank = recipe.preparation.measure(dataset.images)
     samples = TrainingSet(recipe, dataset, rows, classes)
     if not blank.any():
         return samples
-    if lost := sorted(set(classes) - set(dataset.labels[~blank].tolist())):
-        raise CharrecError(f"every image of {listing(lost)} is blank")
+    if lost := sorted(set(dataset.classes) - set(dataset.labels[~blank].tolist())):
+        raise DataError(f"every image of {listing(lost)} is blank")
     names = listing(map(dataset.name, np.flatnonzero(blank).tolist()), 3)
     log.warning("left out %s: %s", counted(int(blank.sum()), "blank image"), names)
     return samples.take(np.flatnonzero(~blank))
@@ -141,7 +197,7 @@ def _report_stuck_stages(model: Model, training: TrainingSet) -> None:
         learnt = (predictions.labels == labels) & (predictions.confidence > 0.01)
         if missed := sorted(set(labels.tolist()) - {*labels[learnt].tolist(), NOT_A_CHARACTER}):
             log.warning(
-                "%s got stuck (stop: %s) and never learnt %s; try another --seed or more --epochs",
+                "%s got stuck (stop: %s) and never learnt %s; try another `seed` or more `epochs`",
                 name,
                 record.stop,
                 listing(missed, 26),

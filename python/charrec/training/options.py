@@ -7,13 +7,20 @@ from typing import Any, NamedTuple
 from charrec.checks import Check, checked, flag, number, one_of, several, whole
 from charrec.data import TableUse
 from charrec.data.noise import KINDS, noise_level
-from charrec.errors import CharrecError, suggestion
+from charrec.errors import (
+    OptionError,
+    quoted,
+    suggestion,
+)
 from charrec.features import FEATURES, check_features, check_grid
 from charrec.image import SMOOTHINGS, THRESHOLDS
+from charrec.model import Model, ReaderModel, load
 from charrec.model.codes import CODES
+from charrec.model.loading import is_bundled
 from charrec.model.svm import KERNELS
 from charrec.network import TRANSFERS
 from charrec.network.solvers import PARAMETERS, SOLVERS
+from charrec.training.division import check_division
 
 TASK_NAMES = ("letters", "templates", "digits", "printed")
 SCALINGS = {
@@ -42,13 +49,18 @@ def _as_given(value: Any) -> Any:
     return value
 
 
+def _start(value: Any) -> Any:
+    """The word bundled stays, since the data decides which of the two models it means."""
+    return value if isinstance(value, Model | ReaderModel) or is_bundled(value) else load(value)
+
+
 _names = several(str, ",")
 _positive = number(exclusive=True)
 
 
 @dataclass(frozen=True)
 class Options:
-    """Checked wishes. None leaves the choice to the task."""
+    """Checked options. None leaves the choice to the preset."""
 
     data: Any = _option("Data", _as_given, "a folder of images, a table, IDX, .npz, or a sheet")
     task: str | None = _choice("Data", TASK_NAMES, "built in: ")
@@ -64,6 +76,8 @@ class Options:
     )
     ignore: tuple[str, ...] | None = _option("Tables", _names, "columns to leave out")
     categorical: tuple[str, ...] | None = _option("Tables", _names, "number columns that are names")
+    sheet: str | None = _option("Tables", str, "the sheet of a workbook; else the fullest")
+    header: bool | None = _option("Tables", flag, "whether the first row names the columns")
     problem: str | None = _choice("Tables", ("classification", "regression"))
 
     classic: bool = _option("Recipe", flag, "the published method, not the best one", False)
@@ -76,6 +90,10 @@ class Options:
     validation: float | None = _option(
         "Recipe", number(0, 0.9), "hold back this share and score it"
     )
+    division: Any = _option(
+        "Recipe", check_division, "MATLAB's three parts: 0.7,0.15,0.15, or a .mat file with tr"
+    )
+    start: Any = _option("Recipe", _start, "go on training this model, or bundled")
     scale: str | None = _choice("Recipe", SCALINGS, "of the inputs: ")
     novelty: float | None = _option(
         "Recipe", number(0, 0.5), "flag unfamiliar input, and this share of the familiar"
@@ -113,7 +131,15 @@ class Options:
 
     @property
     def table_use(self) -> TableUse:
-        return TableUse(self.target, self.inputs, self.ignore, self.categorical, self.problem)
+        return TableUse(
+            self.target,
+            self.inputs,
+            self.ignore,
+            self.categorical,
+            self.problem,
+            self.sheet,
+            self.header,
+        )
 
     def given(self, *groups: str) -> list[str]:
         """The options of these groups that the user has set."""
@@ -132,14 +158,10 @@ OPTIONS: dict[str, Option] = _FIELDS | {
 }
 
 
-def as_flag(name: str) -> str:
-    return "--" + name.strip("_").replace("_", "-")
-
-
 def check_option(name: str, value: object) -> Any:
     if name not in OPTIONS:
-        raise CharrecError(f"there is no option {name!r}; {suggestion(name, OPTIONS)}")
-    return checked(as_flag(name), OPTIONS[name].check, value)
+        raise OptionError(f"there is no option {name!r}; {suggestion(name, OPTIONS)}")
+    return checked(quoted(name), OPTIONS[name].check, value)
 
 
 def check_options(given: Mapping[str, object]) -> Options:
@@ -154,15 +176,19 @@ def misfit(name: str, chosen: Mapping[str, Any]) -> str | None:
     is_svm, solver = chosen.get("classifier") == "svm", chosen.get("solver")
     may_search = chosen.get("genetic") != "none"
     if group == "SVM" and not is_svm:
-        return "applies only to --classifier svm"
+        return "applies only to `classifier='svm'`"
     if group in ("Network", "Solver") and is_svm:
-        return "does not apply to --classifier svm"
+        return "does not apply to `classifier='svm'`"
     if (name == "gamma" and kernel == "linear") or (name == "degree" and kernel != "poly"):
         return f"does not apply to the {kernel} kernel"
     if name == "grid" and "pixels" not in (chosen.get("features") or ["pixels"]):
-        return "applies only to --features pixels"
+        return "applies only to `features='pixels'`"
     if name == "generations" and not may_search:
-        return "needs --genetic before or after"
-    if group == "Solver" and solver and name not in SOLVERS[solver]:
-        return None if may_search and name in SOLVERS["genetic"] else f"does not apply to {solver}"
+        return "needs `genetic` before or after"
+    if group == "Solver" and solver and name not in SOLVERS[solver].defaults:
+        return (
+            None
+            if may_search and name in SOLVERS["genetic"].defaults
+            else f"does not apply to {solver}"
+        )
     return None

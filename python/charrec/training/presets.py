@@ -1,6 +1,7 @@
-"""The best recipes known for each kind of data. The user's options are laid over them later."""
+"""The best recipes known for each kind of data. They depend on the data alone."""
 
-from dataclasses import replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 import numpy as np
@@ -10,62 +11,74 @@ from charrec.data import Dataset
 from charrec.data.builtin import LETTER_GRID
 from charrec.features import Preparation
 from charrec.model import NetworkPlan, Recipe, Stage
-from charrec.training.options import SCALINGS, Options
+from charrec.network.solvers import Order
+from charrec.training.options import SCALINGS
 
-SECOND_ORDER = ("trainlm", "trainbr")
-# A mean over samples and classes makes the gradient small, so plain descent needs a large rate.
-_FULL_BATCH_RATES = {"traingd": 2.0, "traingdm": 2.0, "sgd": 0.02}
-_LETTER_NOISE = (0.1, 0.2)
+# The mean ink on an image's rim, from 0 to 255, from which its strokes count as touching it.
 _INKED_RIM = 12
-_MEMBER_LAYERS = (10, 6)
 # A step of Levenberg-Marquardt with this many takes a few hundredths of a second.
 _LM_OPERATIONS = 1.5e9
+# More rows than this are passed over too few times to be learnt by heart.
+_MAX_TUNED_ROWS = 20_000
 
 
-def letters(dataset: Dataset, options: Options) -> Recipe:
+@dataclass(frozen=True)
+class Preset:
+    recipe: Recipe
+    others: Mapping[Order, Recipe] = field(default_factory=dict)
+    """The forms that suit another solver, by its order. Their epochs count steps of `trainlm`."""
+    reshaped: Recipe | None = None
+    """The form for a network of another shape, if that differs."""
+    for_large: Recipe | None = None
+    """The form for a shape that is too large for `trainlm` to be quick."""
+
+
+def letters(dataset: Dataset) -> Preset:
     """Weight decay keeps outputs from saturating, and the last stage stops as early as it can."""
-    solver = options.solver or "trainlm"
-    clean, copies = 2, 20
-    if solver == "trainlm":
-        # Cross-entropy is a mean, so its decay is shared out over the errors.
-        errors = len(dataset) * len(dataset.classes)
-        noisy_errors = errors * (clean + copies * len(options.noise or _LETTER_NOISE))
-        loss = {"performance": "crossentropy", "min_grad": 1e-9}
-        ideal = {"decay": 0.01 / errors, "epochs": 30}
-        noisy = {"decay": 6 / noisy_errors, "epochs": 10}
-    else:
-        loss = {"performance": "sse"}
-        ideal = {"decay": 1e-3, "epochs": 30 if solver in SECOND_ORDER else 500}
-        noisy = {"decay": 0.3, "epochs": 10 if solver in SECOND_ORDER else 150}
-    stages = (
-        Stage("ideal", solver, loss | ideal),
-        Stage("noisy", solver, loss | noisy, clean, noisy=copies, passes=3),
-        Stage("ideal again", solver, loss | {"until_right": True}),
-    )
-    plan = NetworkPlan(
-        (14,), ("tansig", "logsig"), stages, input_range=(0.0, 1.0), output_gain=0.01
-    )
-    return Recipe(plan, preparation=Preparation(("pixels",), LETTER_GRID), noise=_LETTER_NOISE)
+
+    def recipe(loss: dict[str, object], ideal: float, noisy: float) -> Recipe:
+        stages = (
+            Stage("ideal", "trainlm", loss | {"epochs": 30}, penalty=ideal),
+            Stage("noisy", "trainlm", loss | {"epochs": 10}, 2, noisy=20, passes=3, penalty=noisy),
+            Stage("ideal again", "trainlm", loss | {"until_right": True}),
+        )
+        plan = NetworkPlan(
+            (14,), ("tansig", "logsig"), stages, input_range=(0.0, 1.0), output_gain=0.01
+        )
+        return Recipe(plan, preparation=Preparation(("pixels",), LETTER_GRID), noise=(0.1, 0.2))
+
+    squared = recipe({"performance": "sse"}, 1e-3, 0.3)
+    best = recipe({"performance": "crossentropy", "min_grad": 1e-9}, 0.01, 6)
+    return Preset(best, {"second": squared, "first": squared, "mini-batch": squared})
 
 
-def templates(dataset: Dataset, options: Options) -> Recipe:
+def templates(dataset: Dataset) -> Preset:
     """Noisy copies teach it that a count may be off by one."""
-    parameters = {"performance": "sse", "decay": 0.1, "epochs": 20}
-    if options.solver not in (None, *SECOND_ORDER):
-        parameters["epochs"] = 1000
-    stage = Stage("templates", "trainlm", parameters, clean=4, noisy=30)
-    plan = NetworkPlan(
-        (14,), ("tansig", "softmax"), (stage,), input_steps=SCALINGS["mapminmax"], output_gain=0.01
-    )
-    return Recipe(plan, preparation=Preparation(("structural",), smooth="mean"), noise=(0.5,))
+
+    def recipe(epochs: int) -> Recipe:
+        stage = Stage(
+            "templates",
+            "trainlm",
+            {"performance": "sse", "epochs": epochs},
+            4,
+            noisy=30,
+            penalty=0.1,
+        )
+        plan = NetworkPlan(
+            (14,),
+            ("tansig", "softmax"),
+            (stage,),
+            input_steps=SCALINGS["mapminmax"],
+            output_gain=0.01,
+        )
+        return Recipe(plan, preparation=Preparation(("structural",), smooth="mean"), noise=(0.5,))
+
+    return Preset(recipe(20), {"first": recipe(50), "mini-batch": recipe(50)})
 
 
-def images(dataset: Dataset, options: Options) -> Recipe:
+def images(dataset: Dataset) -> Preset:
     """Direction features and distorted copies, as many as make up for too few samples."""
     size = ("size",) if _size_tells_classes_apart(dataset) else ()
-    if options.solver not in (None, "adamw"):
-        plan = _full_batch_classifier(options.solver or "", 2000 // len(dataset))
-        return Recipe(plan, preparation=Preparation(("direction", *size)))
     fewest = np.clip(3000 * len(dataset.classes), 15_000, 100_000)
     copies = max(1, round(np.clip(6 * len(dataset), fewest, 360_000) / len(dataset)))
     is_large = len(dataset) > 5000
@@ -85,81 +98,71 @@ def images(dataset: Dataset, options: Options) -> Recipe:
         distorted=copies,
         noisy=max(1, copies // 5),
         strength=0.5 if is_large else 0.75,
-        jitter=0.0 if is_large or options.features else 0.2,
+        jitter=0.0 if is_large else 0.2,
     )
     plan = NetworkPlan((768,), ("relu", "softmax"), (stage,), smoothing=0.05)
-    return Recipe(plan, preparation=Preparation(("direction", "wavelet", *size)))
+
+    def small(hidden: int) -> Recipe:
+        """For a solver that takes all the samples in each step."""
+        few, own = (
+            2000 // len(dataset),
+            {"performance": "crossentropy", "epochs": 15, "decay": 1e-6, "min_grad": 1e-9},
+        )
+        stages = (Stage("train", "trainlm", own, distorted=few, noisy=max(1, few // 5)),)
+        plan = NetworkPlan(
+            (hidden,), ("tansig", "softmax"), stages, input_range=(-3.0, 3.0), output_gain=0.1
+        )
+        return Recipe(plan, preparation=Preparation(("direction", *size)))
+
+    best = Recipe(plan, preparation=Preparation(("direction", "wavelet", *size)))
+    return Preset(best, {"second": small(12), "first": small(48)})
 
 
-def rows(dataset: Dataset, options: Options) -> Recipe:
+def rows(dataset: Dataset) -> Preset:
     """Standardised data, and the strongest solver that is still quick at this size."""
-    samples, inputs = np.shape(dataset.samples)
-    outputs = dataset.targets.shape[1] if dataset.is_regression else len(dataset.classes)
-    sizes = [inputs, *(options.hidden or _MEMBER_LAYERS), outputs]
-    weights = sum((below + 1) * units for below, units in pairwise(sizes))
-    is_small = weights**2 * (samples + weights) < _LM_OPERATIONS
-    solver = options.solver or ("trainlm" if is_small else "adamw")
-    plan = (
-        _mini_batch(samples)
-        if solver == "adamw"
-        else _full_batch(solver, dataset, outputs, options)
-    )
-    plan, (stage,) = replace(plan, input_steps=SCALINGS["mapstd"]), plan.stages
-    if dataset.is_regression:
-        loss, last = {"normalization": "standard"}, "purelin"
-        plan = replace(plan, output_steps=SCALINGS["mapstd"])
-    else:
-        loss, last = {"performance": "crossentropy"}, "softmax"
-    stage = replace(stage, parameters=stage.parameters | loss, noisy=1)
-    return Recipe(replace(plan, transfers=(*plan.transfers, last), stages=(stage,)))
+    samples, is_regression = len(dataset), dataset.is_regression
 
+    def recipe(hidden: tuple[int, ...], transfer: str, stage: Stage, **shape: float) -> Recipe:
+        loss = {"normalization": "processed"} if is_regression else {"performance": "crossentropy"}
+        plan = NetworkPlan(
+            hidden,
+            (*[transfer] * len(hidden), "purelin" if is_regression else "softmax"),
+            (replace(stage, parameters=stage.parameters | loss, noisy=1),),
+            input_steps=SCALINGS["mapstd"],
+            output_steps=SCALINGS["mapstd"] if is_regression else (),
+            tunes_penalty=samples <= _MAX_TUNED_ROWS,
+        )
+        return Recipe(replace(plan, **shape))  # type: ignore[arg-type]
 
-def _mini_batch(samples: int) -> NetworkPlan:
-    parameters = {
+    def full_batch(epochs: int, penalty: float) -> Stage:
+        parameters = {"min_grad": 1e-7, "epochs": epochs}
+        return Stage("train", "trainlm", parameters, penalty=penalty if is_regression else 0.3)
+
+    batches = {
         "epochs": int(np.clip(600_000 // samples, 3, 100)),
         "batch_size": int(np.clip(samples // 50, 16, 256)),
-        "lr": 0.005,
-        "weight_decay": 0.05,
-        "max_fail": 0,
     }
-    return NetworkPlan((256, 128), ("relu", "relu"), (Stage("train", "adamw", parameters),))
-
-
-def _full_batch(solver: str, dataset: Dataset, outputs: int, options: Options) -> NetworkPlan:
-    """Averages four small networks, which beats a large one; of a given shape, keeps the best."""
-    is_free = not options.given("Network")
-    penalty = (0.04 if is_free else 0.07) if dataset.is_regression else 0.3
-    epochs = 25 if is_free else 50 if solver in SECOND_ORDER else 1000
-    parameters = {"decay": penalty / (len(dataset) * outputs), "min_grad": 1e-7, "epochs": epochs}
-    hidden, stages = _MEMBER_LAYERS if is_free else (16,), (Stage("train", solver, parameters),)
-    members = 1 if options.solver else 4
-    return NetworkPlan(
-        hidden,
-        ("tansig",) * len(hidden),
-        stages,
-        output_gain=0.1,
-        members=members,
-        averaged=is_free,
+    mini_batch = Stage(
+        "train", "adamw", batches | {"lr": 0.005, "weight_decay": 0.05, "max_fail": 0}
     )
-
-
-def _full_batch_classifier(solver: str, copies: int) -> NetworkPlan:
-    """A network small enough for a solver that takes all samples in each step."""
-    second_order = solver in SECOND_ORDER
-    parameters: dict[str, object] = {
-        "performance": "crossentropy",
-        "epochs": 15 if second_order else 300,
-    }
-    parameters |= {"decay": 1e-6, "min_grad": 1e-9}
-    if solver in _FULL_BATCH_RATES:
-        parameters["lr"] = _FULL_BATCH_RATES[solver]
-    if solver == "sgd":
-        parameters["epochs"] = 50
-    stage = Stage("train", solver, parameters, distorted=copies, noisy=max(1, copies // 5))
-    hidden = (12,) if second_order else (48,)
-    return NetworkPlan(
-        hidden, ("tansig", "softmax"), (stage,), input_range=(-3.0, 3.0), output_gain=0.1
+    large = recipe((256, 128), "relu", mini_batch)
+    # The average of four small networks beats one large one.
+    averaged = recipe(
+        (10, 6), "tansig", full_batch(25, 0.04), output_gain=0.1, members=4, averaged=True
     )
+    one = recipe((16,), "tansig", full_batch(50, 0.07), output_gain=0.1)
+    best_of_four = recipe((10, 6), "tansig", full_batch(50, 0.07), output_gain=0.1, members=4)
+    others: dict[Order, Recipe] = {"second": one, "first": one, "mini-batch": large}
+    if suits_levenberg(dataset, (10, 6)):
+        return Preset(averaged, others, best_of_four, large)
+    return Preset(large, others, best_of_four, large)
+
+
+def suits_levenberg(dataset: Dataset, hidden: tuple[int, ...]) -> bool:
+    samples, inputs = np.shape(dataset.samples)
+    outputs = dataset.targets.shape[1] if dataset.is_regression else len(dataset.classes)
+    weights = sum((below + 1) * units for below, units in pairwise([inputs, *hidden, outputs]))
+    return bool(weights**2 * (samples + weights) < _LM_OPERATIONS)
 
 
 def _size_tells_classes_apart(dataset: Dataset) -> bool:

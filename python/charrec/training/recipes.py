@@ -7,51 +7,146 @@ from typing import Any, TypeVar
 import numpy as np
 
 from charrec.data import Dataset
-from charrec.data.folders import LAYOUTS
+from charrec.data.images.folders import LAYOUTS
 from charrec.data.noise import Noise
-from charrec.errors import CharrecError, listing
+from charrec.errors import (
+    LimitError,
+    OptionError,
+    listing,
+    quoted,
+)
 from charrec.features import Preparation
-from charrec.model import NetworkPlan, Recipe, Stage, SvmPlan, codes
+from charrec.model import Model, NetworkPlan, Recipe, Stage, SvmPlan, codes, load_predictor
+from charrec.model.scoring import require_known_labels
 from charrec.network import solvers
 from charrec.training.classics import genetic_stage
-from charrec.training.options import SCALINGS, Options, as_flag, misfit
-from charrec.training.presets import adapted
+from charrec.training.options import SCALINGS, Options, misfit
+from charrec.training.presets import Preset, adapted, suits_levenberg
 from charrec.training.tasks import preset_for
 
 log = logging.getLogger("charrec")
 T = TypeVar("T", Recipe, Preparation, NetworkPlan, SvmPlan, Stage)
 MAX_CLASSES = 5000
+_SHAPE = ("hidden", "transfers", "cascade", "code", "scale")
+_SHAPE_FIELDS = ("hidden", "transfers", "cascade", "code")
 _SEARCH_PARAMETERS = ("population", "crossover", "mutation", "spread")
 
 
 def build_recipe(options: Options, dataset: Dataset) -> Recipe:
     _check_data(options, dataset)
-    preset = preset_for(options, dataset)(dataset, options)
+    start = starting_model(options, dataset)
+    preset = _chosen_form(preset_for(options, dataset), options, dataset, start)
     assert preset.network is not None
+    is_divided = preset.dividerand and options.validation is None and options.classifier != "svm"
     recipe = _with(
         preset,
         task=options.task,
         seed=options.seed,
-        preparation=_preparation(preset.preparation, options, dataset),
+        preparation=start.preparation
+        if start
+        else _preparation(preset.preparation, options, dataset),
         noise=options.noise and tuple(filter(None, options.noise)),
         noise_kind=options.noise_kind,
         validation=options.validation,
-        dividerand=preset.dividerand and options.validation is None and options.classifier != "svm",
+        dividerand=is_divided or options.division is not None,
         novelty=options.novelty,
     )
+    _check_options(options, recipe)
+    if options.classifier == "svm":
+        return replace(recipe, network=None, svm=_svm(options, dataset))
+    plan = _continued(preset.network, start) if start else _reshaped(preset.network, options)
+    keeps_features = (
+        recipe.preparation
+        and preset.preparation
+        and recipe.preparation.features == preset.preparation.features
+    )
+    if not keeps_features:
+        # The noise on the features is in the units of the preset's own.
+        plan = replace(plan, stages=tuple(replace(stage, jitter=0.0) for stage in plan.stages))
+    return replace(recipe, network=_network(plan, options, dataset, bool(recipe.noise)))
+
+
+def starting_model(options: Options, dataset: Dataset) -> Model | None:
+    """The model that training goes on from, once it is known to fit the data and the options."""
+    if options.start is None:
+        return None
+    start = load_predictor() if isinstance(options.start, str) else options.start
+    if not isinstance(start, Model) or start.network is None:
+        raise OptionError(
+            "`start` needs a network for single samples; a reader learns from images with their text"
+        )
+    fixed = (*_SHAPE, "features", "grid", "smooth", "threshold", "output_gain")
+    _refuse(
+        [name for name in fixed if vars(options)[name]],
+        "cannot change the model that `start` names",
+    )
+    _refuse(["start"] * (options.classifier == "svm"), "does not apply to `classifier='svm'`")
+    if dataset.is_regression == bool(start.labels) or (
+        dataset.has_images and not start.preparation
+    ):
+        raise OptionError("`start` names a model of another kind than this data needs")
+    if start.labels:
+        require_known_labels(start, dataset)
+    return start
+
+
+def _chosen_form(preset: Preset, options: Options, dataset: Dataset, start: Model | None) -> Recipe:
+    """The preset's own form, unless the options really change its solver or its shape."""
+    own = preset.recipe.network
+    assert own is not None
+    plan = _continued(own, start) if start else _reshaped(own, options)
+    is_reshaped = start is not None or any(
+        getattr(plan, name) != getattr(own, name) for name in _SHAPE_FIELDS
+    )
+    solver = options.solver or own.stages[0].solver
+    if solver != own.stages[0].solver:
+        return _for_solver(preset, solver)
+    if not (is_reshaped and preset.reshaped and preset.for_large):
+        return preset.recipe
+    forms = [preset.reshaped if suits_levenberg(dataset, plan.hidden) else preset.for_large]
+    # A solver that is named stays, whatever the size.
+    forms += [preset.reshaped, preset.for_large]
+    return next(
+        form
+        for form in forms
+        if options.solver is None or (form.network and form.network.stages[0].solver == solver)
+    )
+
+
+def _for_solver(preset: Preset, name: str) -> Recipe:
+    solver = solvers.SOLVERS[name]
+    form = preset.others.get(solver.order)
+    if form is None or form.network is None:
+        return preset.recipe
+
+    def converted(stage: Stage) -> Stage:
+        parameters = dict(stage.parameters)
+        if "epochs" in parameters and stage.solver != name:
+            parameters["epochs"] *= solver.effort
+        if solver.entropy_rate and stage.performance == "crossentropy":
+            parameters["lr"] = solver.entropy_rate
+        return replace(stage, parameters=parameters)
+
+    return replace(
+        form, network=replace(form.network, stages=tuple(map(converted, form.network.stages)))
+    )
+
+
+def _check_options(options: Options, recipe: Recipe) -> None:
     chosen = vars(options) | {"features": recipe.preparation and recipe.preparation.features}
     for name in options.given("Images", "Network", "Solver", "SVM"):
         reason = misfit(name, chosen)
         if reason and name in ("gamma", "degree") and options.classifier == "svm":
             # LIBSVM's users give these whatever the kernel.
-            log.warning("%s %s, and has no effect", as_flag(name), reason)
+            log.warning("%s %s, and has no effect", quoted(name), reason)
         elif reason:
             _refuse([name], reason)
+    _refuse(
+        ["division"] * bool(options.division is not None and options.validation),
+        "takes the place of `validation`",
+    )
     for level in recipe.noise:
         Noise(recipe.noise_kind, level)
-    if options.classifier == "svm":
-        return replace(recipe, network=None, svm=_svm(options, dataset))
-    return replace(recipe, network=_network(preset.network, options, dataset, bool(recipe.noise)))
 
 
 def _with(value: T, **changes: Any) -> T:
@@ -60,27 +155,27 @@ def _with(value: T, **changes: Any) -> T:
 
 def _refuse(names: list[str], reason: str) -> None:
     if names:
-        raise CharrecError(f"{as_flag(names[0])} {reason}")
+        raise OptionError(f"{quoted(names[0])} {reason}")
 
 
 def _check_data(options: Options, dataset: Dataset) -> None:
     if options.task and not (dataset.has_images or dataset.is_built_in):
-        raise CharrecError(f"--task {options.task} learns from images; for rows, leave it out")
+        raise OptionError(f"`task` {options.task} learns from images; for rows, leave it out")
     if not dataset.has_images:
         _refuse(options.given("Images"), "applies only when training on images")
     if dataset.is_regression:
         if dataset.has_images:
-            raise CharrecError("images are classified; --problem regression is for rows")
+            raise OptionError("images are classified; `problem='regression'` is for rows")
         _refuse([name for name in ("code", "novelty") if vars(options)[name]], "needs classes")
         return
     classes = dataset.classes
     if len(classes) < 2:
         layouts = f" {LAYOUTS}" if dataset.names and dataset.has_images else ""
-        raise CharrecError(
+        raise OptionError(
             f"the data has only one class, {classes[0]!r}, and needs two or more.{layouts}"
         )
     if len(classes) > MAX_CLASSES:
-        raise CharrecError(f"{len(classes):,} classes are over the limit of {MAX_CLASSES:,}")
+        raise LimitError(f"{len(classes):,} classes are over the limit of {MAX_CLASSES:,}")
 
 
 def _preparation(
@@ -90,7 +185,7 @@ def _preparation(
         return None
     preparation = _with(preset, features=options.features, grid=options.grid)
     if not preparation.features:
-        raise CharrecError("--features needs at least one name")
+        raise OptionError("`features` needs at least one name")
     for name in ("smooth", "threshold"):
         if choice := vars(options)[name]:
             changes: dict[str, Any] = {name: None if choice == "none" else choice}
@@ -111,18 +206,18 @@ def _svm(options: Options, dataset: Dataset) -> SvmPlan:
     if dataset.is_regression:
         return plan
     if plan.nu is not None:
-        _refuse(["C"] if plan.C else [], "does not apply to a nu-SVC; give --C or --nu")
+        _refuse(["C"] if plan.C else [], "does not apply to a nu-SVC; give `C` or `nu`")
         counts = np.unique(dataset.targets, return_counts=True)[1]
         limit = 2 * counts.min() / (counts.min() + counts.max())
         if plan.nu >= limit:
-            raise CharrecError(
-                f"--nu {plan.nu:g} is infeasible for classes of {counts.min():,} and "
+            raise LimitError(
+                f"`nu` {plan.nu:g} is infeasible for classes of {counts.min():,} and "
                 f"{counts.max():,} samples; it must be below {limit:.3g}"
             )
     return _with(plan, distorted=options.distorted)
 
 
-def _network(preset: NetworkPlan, options: Options, dataset: Dataset, noisy: bool) -> NetworkPlan:
+def _reshaped(preset: NetworkPlan, options: Options) -> NetworkPlan:
     plan = _with(
         preset,
         hidden=options.hidden,
@@ -131,19 +226,46 @@ def _network(preset: NetworkPlan, options: Options, dataset: Dataset, noisy: boo
         output_gain=options.output_gain,
         input_steps=options.scale and SCALINGS[options.scale],
     )
-    plan = replace(plan, transfers=_transfers(plan, options))
-    if options.solver == "trainbr" and options.output_gain is None:
+    return replace(plan, transfers=_transfers(plan, options))
+
+
+def _continued(preset: NetworkPlan, start: Model) -> NetworkPlan:
+    network = start.network
+    assert network is not None
+    return replace(
+        preset,
+        hidden=network.sizes[1:-1],
+        transfers=network.transfers,
+        cascade=network.cascade,
+        code=start.code,
+        output_steps=("as started",) * bool(network.output_steps),
+        members=1,
+        averaged=False,
+        tunes_penalty=False,
+    )
+
+
+def _network(plan: NetworkPlan, options: Options, dataset: Dataset, noisy: bool) -> NetworkPlan:
+    finds_decay = solvers.SOLVERS[options.solver or plan.stages[0].solver].finds_decay
+    if finds_decay and options.output_gain is None:
         # From small weights it infers a large decay, which keeps them small.
         plan = replace(plan, output_gain=1.0)
+    if (
+        finds_decay
+        or options.solver == "genetic"
+        or "decay" in options.parameters
+        or options.parameters.get("regularization")
+    ):
+        plan = replace(plan, tunes_penalty=False)
     if plan.code != "one-hot":
         codes.words(plan.code, dataset.classes)
     if plan.input_steps:
         plan = replace(plan, input_range=None)
     last = plan.transfers[-1]
-    if last in ("tansig", "hardlims"):
+    if last in ("tansig", "hardlims") and options.start is None:
         plan = replace(plan, output_steps=SCALINGS["mapminmax"])
     if dataset.is_regression and last in ("logsig", "softmax"):
-        raise CharrecError(f"--transfers: a {last} output cannot reach every target; use purelin")
+        raise OptionError(f"`transfers`: a {last} output cannot reach every target; use purelin")
     if last != "softmax":
         plan = replace(plan, smoothing=0.0)
     return replace(plan, stages=_stages(plan, options, noisy))
@@ -155,10 +277,11 @@ def _transfers(plan: NetworkPlan, options: Options) -> tuple[str, ...]:
     if last == "softmax" and plan.code != "one-hot":
         last = "logsig"
     names = options.transfers or plan.transfers[:1]
+    names = tuple("relu" if name == "poslin" else name for name in names)
     if len(names) <= 2:
         return (*names[:1] * len(plan.hidden), names[1] if len(names) == 2 else last)
     if len(names) != len(plan.hidden) + 1:
-        raise CharrecError(f"--transfers needs one name, two, or all {len(plan.hidden) + 1}")
+        raise OptionError(f"`transfers` needs one name, two, or all {len(plan.hidden) + 1}")
     return names
 
 
@@ -169,35 +292,36 @@ def _stages(plan: NetworkPlan, options: Options, noisy: bool) -> tuple[Stage, ..
     stages = [_stage(stage, plan, options) for stage in main]
 
     place = options.genetic or ("after" if searches else "none")
-    wishes = {
+    given = {
         name: value for name, value in options.parameters.items() if name in _SEARCH_PARAMETERS
     }
-    known = {*solvers.SOLVERS[stages[0].solver], *(wishes if place != "none" else ())}
+    known = {*solvers.SOLVERS[stages[0].solver].defaults, *(given if place != "none" else ())}
     for name in options.parameters.keys() - known:
-        owners = [solver for solver, own in solvers.SOLVERS.items() if name in own]
-        _refuse([name], f"does not apply to {stages[0].solver}; it belongs to {listing(owners)}")
+        _refuse(
+            [name],
+            f"does not apply to {stages[0].solver}; it belongs to {listing(solvers.owners(name))}",
+        )
     if place == "none":
-        _refuse(["generations"] if options.generations else [], "needs --genetic before or after")
+        _refuse(["generations"] if options.generations else [], "needs `genetic` before or after")
         return tuple(stages)
     search = genetic_stage()
-    wishes |= {"epochs": options.generations} if options.generations else {}
-    search = replace(search, parameters=search.parameters | wishes)
+    given |= {"epochs": options.generations} if options.generations else {}
+    search = replace(search, parameters=search.parameters | given)
     return (search, *stages) if place == "before" else (*stages, search)
 
 
 def _stage(stage: Stage, plan: NetworkPlan, options: Options) -> Stage:
     """The preset's parameters stay where they still make sense."""
-    solver, parameters = options.solver or stage.solver, dict(stage.parameters)
-    if solver != stage.solver:
-        parameters = solvers.accepted_by(solver, parameters)
+    name = options.solver or stage.solver
+    solver, parameters = solvers.SOLVERS[name], solvers.accepted_by(name, stage.parameters)
     gives_shares = plan.transfers[-1] in ("softmax", "logsig") and not plan.output_steps
-    if parameters.get("performance") == "crossentropy" and (
-        solver == "trainbr" or not gives_shares
-    ):
+    if parameters.get("performance") == "crossentropy" and (solver.finds_decay or not gives_shares):
         parameters["performance"] = "mse"
-    if solver == "trainbr":
+    if solver.finds_decay:
         parameters.pop("decay", None)
-    if solver == "adamw" or plan.code != "one-hot":
+    if solver.precision is not np.float64 or plan.code != "one-hot":
         parameters.pop("until_right", None)
-    parameters |= solvers.accepted_by(solver, options.parameters)
-    return _with(stage, solver=solver, parameters=parameters, distorted=options.distorted)
+    parameters |= solvers.accepted_by(name, options.parameters)
+    if solver.finds_decay or parameters.get("regularization") or "decay" in parameters:
+        stage = replace(stage, penalty=0.0)
+    return _with(stage, solver=name, parameters=parameters, distorted=options.distorted)

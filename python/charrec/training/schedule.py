@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from charrec.arrays import Rows
-from charrec.model import History, NetworkPlan, Pass, codes
+from charrec.model import History, NetworkPlan, Pass, Stage, codes
 from charrec.model.scoring import positions
 from charrec.network import Epoch, Network, Record
 from charrec.network.solvers import SOLVERS
@@ -28,7 +28,7 @@ Watcher = Callable[[Progress], object]
 def initial_network(
     plan: NetworkPlan, samples: TrainingSet, random: "np.random.RandomState"
 ) -> Network:
-    rows, targets = samples.rows, _targets(plan, samples)
+    rows, targets = samples.rows, target_rows(plan, samples)
     if plan.input_range:
         rows = np.full((2, rows.shape[1]), np.array(plan.input_range)[:, None])
         targets = np.stack([targets.min(axis=0), targets.max(axis=0)])
@@ -53,8 +53,8 @@ def run_stages(
     held_back: TrainingSet | None,
     watch: Watcher,
 ) -> History:
-    random, targets = np.random.default_rng(training.recipe.seed), _targets(plan, training)
-    validation = (held_back.rows, _targets(plan, held_back)) if held_back else None
+    random, targets = np.random.default_rng(training.recipe.seed), target_rows(plan, training)
+    validation = (held_back.rows, target_rows(plan, held_back)) if held_back else None
     first_stage = None
     passes: list[Pass] = []
     for stage in plan.stages:
@@ -64,25 +64,33 @@ def run_stages(
             name = f"{stage.name} {number}/{stage.passes}" if stage.passes > 1 else stage.name
             watch(Progress(name))
             rows, sources = training.copies(stage, random)
-            own_seed = {"seed": random.integers(2**32)} if "seed" in SOLVERS[stage.solver] else {}
+            own_seed = (
+                {"seed": random.integers(2**32)} if "seed" in SOLVERS[stage.solver].defaults else {}
+            )
             record = network.train(
                 rows,
                 targets[sources],
                 stage.solver,
                 validation=validation,
                 progress=partial(_report, watch, name),
-                **stage.parameters | own_seed,
+                **parameters_of(stage, len(rows) * network.outputs) | own_seed,
             )
             passes.append(Pass(stage.name, record))
             watch(Progress(name, record=record))
     return History(passes=tuple(passes), first_stage=first_stage)
 
 
+def parameters_of(stage: Stage, errors: int) -> dict[str, Any]:
+    """A penalty is beside the sum of the errors, so beside their mean it is shared out."""
+    divisor = 1 if stage.performance in ("sse", "sae") else errors
+    return stage.parameters | ({"decay": stage.penalty / divisor} if stage.penalty else {})
+
+
 def _report(watch: Watcher, stage: str, now: Epoch) -> None:
     watch(Progress(stage, now))
 
 
-def _targets(plan: NetworkPlan, samples: TrainingSet) -> Rows:
+def target_rows(plan: NetworkPlan, samples: TrainingSet) -> Rows:
     dataset, classes = samples.dataset, samples.classes
     if dataset.is_regression:
         return np.asarray(dataset.targets, np.float64)

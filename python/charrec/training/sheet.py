@@ -13,7 +13,10 @@ from charrec import features
 from charrec.arrays import Singles
 from charrec.data import Dataset
 from charrec.data.dataset import as_labels
-from charrec.errors import CharrecError, listing
+from charrec.errors import (
+    DataError,
+    listing,
+)
 from charrec.reading import Box, Page, Reader, drawing
 from charrec.reading.decoder import Decoded
 from charrec.reading.glyphs import Glyph, glyphs_in
@@ -26,7 +29,7 @@ _CLEARLY_NEARER = 0.55
 _FRAME = 1.5
 
 
-class SheetError(CharrecError):
+class SheetError(DataError):
     """The text and the sheet do not match. `picture` shows what was found."""
 
     def __init__(self, message: str, picture: Image.Image) -> None:
@@ -38,7 +41,7 @@ def cut_sheet(source: Any, text: str) -> Dataset:
     """`text` is what every line holds or, parted by |, what each does."""
     wanted = [_characters(line) for line in text.split("|")]
     if not all(wanted):
-        raise CharrecError("--text has an empty line; write it as ABC, or as ABC|DEF")
+        raise DataError("`text` has an empty line; write it as ABC, or as ABC|DEF")
     is_file = isinstance(source, str | os.PathLike)
     analysis = Reader().analyse(only_page(source, "a sheet must have one"))
     if analysis.turned:
@@ -52,7 +55,7 @@ def cut_sheet(source: Any, text: str) -> Dataset:
     cuts = [cut for line in lines for cut in line]
     if faults := _count_faults(lines, texts) or _shift_faults(lines, texts):
         raise SheetError(
-            f"{source if is_file else 'the sheet'} does not match --text: {listing(faults, 5)}",
+            f"{source if is_file else 'the sheet'} does not match `text`: {listing(faults, 5)}",
             _picture(page, lines, texts),
         )
     names = [

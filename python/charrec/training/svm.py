@@ -13,7 +13,10 @@ from sklearn.model_selection import KFold, StratifiedKFold
 
 from charrec import _core
 from charrec.arrays import Indices, Rows
-from charrec.errors import CharrecError
+from charrec.errors import (
+    CharrecError,
+    DataError,
+)
 from charrec.model import Stage, SvmPlan
 from charrec.model.scoring import positions
 from charrec.model.svm import Svm
@@ -98,7 +101,7 @@ def _fitted(plan: SvmPlan, rows: Rows, targets: Any) -> Any:
     try:
         return machine.fit(rows, targets)
     except ValueError as error:
-        raise CharrecError(f"LIBSVM: {error}") from None
+        raise DataError(f"LIBSVM: {error}") from None
 
 
 def _on_threads(work: Callable[[Any], Any], items: Iterable[Any]) -> list[Any]:

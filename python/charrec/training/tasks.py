@@ -8,21 +8,27 @@ from typing import Any
 
 import numpy as np
 
-from charrec.data import Dataset, Schema, TableUse, builtin, fonts, load_dataset
+from charrec.data import Dataset, Schema, TableUse, builtin, load_dataset
 from charrec.data.dataset import joined
-from charrec.errors import CharrecError, listing
+from charrec.data.images import fonts
+from charrec.errors import (
+    OptionError,
+    listing,
+    quoted,
+)
 from charrec.model import Model, Recipe
 from charrec.training import classics, presets
-from charrec.training.options import Options, as_flag
+from charrec.training.options import Options
+from charrec.training.presets import Preset
+from charrec.training.sheet import cut_sheet
 
 log = logging.getLogger("charrec")
-Preset = Callable[[Dataset, Options], Recipe]
 
 
 @dataclass(frozen=True)
 class Task:
-    best: Preset
-    classic: Preset
+    best: Callable[[Dataset], Preset]
+    classic: Callable[[Dataset], Recipe]
     data: Callable[[], Dataset]
 
 
@@ -41,7 +47,7 @@ def preset_for(options: Options, dataset: Dataset) -> Preset:
         best, classic = presets.images, classics.digits
     else:
         best, classic = presets.rows, classics.rows
-    return classic if options.classic else best
+    return Preset(classic(dataset)) if options.classic else best(dataset)
 
 
 def training_data(options: Options) -> Dataset:
@@ -50,7 +56,7 @@ def training_data(options: Options) -> Dataset:
     is_table = dataset.schema is not None and not dataset.has_images
     fitting = {"target"} if dataset.schema else set() if dataset.has_images else {"problem"}
     if not is_table and (names := set(options.given("Tables")) - fitting):
-        raise CharrecError(f"{as_flag(min(names))} applies only to a table")
+        raise OptionError(f"{quoted(min(names))} applies only to a table")
     for message in dataset.unreadable:
         log.warning("unreadable: %s", message)
     log.info("Found %s.", dataset.summary())
@@ -60,18 +66,19 @@ def training_data(options: Options) -> Dataset:
 def _load(options: Options) -> Dataset:
     if options.font is not None:
         if options.data is not None or options.task != "printed":
-            raise CharrecError("--font goes with --task printed, in place of --data")
+            raise OptionError("`font` goes with `task='printed'`, in place of `data`")
         return fonts.printed_digits(options.font)
     if options.text is not None and options.data is None:
-        raise CharrecError("--text says what a sheet holds; name the sheet with --data")
+        raise OptionError("`text` says what a sheet holds; name the sheet with `data`")
     if options.data is not None:
+        schema = options.start.schema if isinstance(options.start, Model) else None
         parts = [
-            _from_source(one, options.text, "train", options.table_use)
+            _from_source(one, options.text, "train", options.table_use, schema)
             for one in sources(options.data)
         ]
         return parts[0] if len(parts) == 1 else joined(parts)
     if options.task is None:
-        raise CharrecError(f"give your samples with --data, or a --task: {listing(TASKS)}")
+        raise OptionError(f"give your samples with `data`, or a `task`: {listing(TASKS)}")
     return TASKS[options.task].data()
 
 
@@ -83,11 +90,11 @@ def sources(data: Any) -> list[Any]:
     return list(data) if is_several and data else [data]
 
 
-def _from_source(source: Any, text: str | None, part: str, use: TableUse | Schema) -> Dataset:
+def _from_source(
+    source: Any, text: str | None, part: str, use: TableUse | None, schema: Schema | None
+) -> Dataset:
     if text is None:
-        return load_dataset(source, part, use)
-    from charrec.training.sheet import cut_sheet
-
+        return load_dataset(source, part, use, schema)
     return cut_sheet(source, text)
 
 
@@ -99,10 +106,12 @@ def drawn(dataset: Dataset, options: Options) -> Dataset:
     return replace(dataset.take(chosen), drawn_from=dataset.fingerprint())
 
 
-def scoring_data(model: Model, data: Any = None, text: str | None = None) -> Dataset:
+def scoring_data(
+    model: Model, data: Any = None, text: str | None = None, use: TableUse | None = None
+) -> Dataset:
     """The test part of `data` or, without any, the samples of the task that the model learnt."""
     if data is not None:
-        return _from_source(data, text, "test", model.table_schema)
+        return _from_source(data, text, "test", use, model.table_schema)
     if not model.history.on_own_data or model.recipe.task not in TASKS:
-        raise CharrecError("name the samples to score with --data; a model does not keep its own")
+        raise OptionError("name the samples to score with `data`; a model does not keep its own")
     return TASKS[model.recipe.task].data()

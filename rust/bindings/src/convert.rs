@@ -8,11 +8,15 @@ use pyo3::prelude::*;
 use serde::de::DeserializeOwned;
 
 pyo3::import_exception!(charrec.errors, CharrecError);
+pyo3::import_exception!(charrec.errors, LimitError);
+pyo3::import_exception!(charrec.errors, TrainingError);
 
 pub fn raise(error: Error) -> PyErr {
     match error {
         Error::Cancelled => PyKeyboardInterrupt::new_err(()),
-        other => CharrecError::new_err(other.to_string()),
+        Error::TooLarge { .. } => LimitError::new_err(error.to_string()),
+        Error::Diverged(_) => TrainingError::new_err(error.to_string()),
+        Error::Invalid(message) => CharrecError::new_err(message),
     }
 }
 

@@ -22,7 +22,7 @@ mod _core {
     #[pymodule_export]
     use crate::page::{Pyramid, find_lines, finer_parts, rows, turn_votes};
     #[pymodule_export]
-    use crate::pool::{set_threads, threads};
+    use crate::pool::{Pool, set_process_pool, set_thread_pool, thread_pool, threads};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -1,8 +1,10 @@
 //! The worker threads, and how Python waits for them.
 
+use std::cell::RefCell;
+use std::mem::ManuallyDrop;
 use std::num::NonZero;
 use std::sync::mpsc::{self, RecvTimeoutError};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use charrec_core::Cancel;
@@ -15,52 +17,86 @@ use crate::convert::raise;
 /// How often the waiting thread looks for Ctrl-C and reports progress.
 const TICK: Duration = Duration::from_millis(50);
 
+/// A number of worker threads. They start when they are first needed.
+#[pyclass(frozen, from_py_object, module = "charrec._core")]
+#[derive(Clone)]
+pub struct Pool(Arc<Workers>);
+
 struct Workers {
-    limit: Option<NonZero<usize>>,
-    /// With the process that started it: a forked child inherits the pool but not its threads.
-    pool: Option<(u32, Arc<ThreadPool>)>,
+    count: usize,
+    /// With the process that started them: a forked child inherits the pool but not its threads.
+    /// Locked only while the interpreter is held, so a fork never finds it locked.
+    started: Mutex<Option<(u32, ManuallyDrop<Arc<ThreadPool>>)>>,
 }
 
-/// Locked only while the interpreter is held, so a fork never finds it locked.
-static WORKERS: Mutex<Workers> = Mutex::new(Workers { limit: None, pool: None });
-
-fn workers(_: Python) -> MutexGuard<'static, Workers> {
-    let mut workers = WORKERS.lock().unwrap_or_else(PoisonError::into_inner);
-    // Dropping an inherited pool would signal threads that do not exist here.
-    std::mem::forget(workers.pool.take_if(|(process, _)| *process != std::process::id()));
-    workers
-}
-
-impl Workers {
-    fn count(&self) -> usize {
-        let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
-        self.limit.map_or(cores, |limit| limit.get().min(cores))
-    }
-
-    fn pool(&mut self) -> PyResult<Arc<ThreadPool>> {
-        if let Some((_, pool)) = &self.pool {
-            return Ok(Arc::clone(pool));
+impl Drop for Workers {
+    fn drop(&mut self) {
+        let started = self.started.get_mut().unwrap_or_else(PoisonError::into_inner).take();
+        // Dropping an inherited pool would signal threads that do not exist here.
+        if let Some((_, threads)) = started.filter(|(process, _)| *process == std::process::id()) {
+            drop(ManuallyDrop::into_inner(threads));
         }
-        let pool = ThreadPoolBuilder::new().num_threads(self.count()).build();
-        let pool = Arc::new(pool.map_err(|error| PyRuntimeError::new_err(error.to_string()))?);
-        self.pool = Some((std::process::id(), Arc::clone(&pool)));
-        Ok(pool)
     }
 }
 
-/// Limits the threads, or lifts the limit, and returns the limit before.
+#[pymethods]
+impl Pool {
+    /// At most so many, and no more than there are cores.
+    #[new]
+    fn new(threads: NonZero<usize>) -> Self {
+        let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
+        Self(Arc::new(Workers { count: threads.get().min(cores), started: Mutex::default() }))
+    }
+}
+
+impl Pool {
+    /// The calling thread's own, else the one that the process is limited to, else every core.
+    fn current(_: Python) -> Self {
+        static ALL_CORES: LazyLock<Pool> = LazyLock::new(|| Pool::new(NonZero::<usize>::MAX));
+        thread_pool().or_else(|| locked(&PROCESS_POOL).clone()).unwrap_or_else(|| ALL_CORES.clone())
+    }
+
+    fn threads(&self) -> PyResult<Arc<ThreadPool>> {
+        let mut started = locked(&self.0.started);
+        if let Some((_, threads)) =
+            started.as_ref().filter(|(process, _)| *process == std::process::id())
+        {
+            return Ok(Arc::clone(threads));
+        }
+        let threads = ThreadPoolBuilder::new().num_threads(self.0.count).build();
+        let threads =
+            Arc::new(threads.map_err(|error| PyRuntimeError::new_err(error.to_string()))?);
+        *started = Some((std::process::id(), ManuallyDrop::new(Arc::clone(&threads))));
+        Ok(threads)
+    }
+}
+
+static PROCESS_POOL: Mutex<Option<Pool>> = Mutex::new(None);
+thread_local!(static THREAD_POOL: RefCell<Option<Pool>> = const { RefCell::new(None) });
+
+fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
 #[pyfunction]
-pub fn set_threads(py: Python, limit: Option<NonZero<usize>>) -> Option<NonZero<usize>> {
-    let mut workers = workers(py);
-    if workers.limit != limit {
-        workers.pool = None;
-    }
-    std::mem::replace(&mut workers.limit, limit)
+pub fn set_process_pool(pool: Option<Pool>) {
+    *locked(&PROCESS_POOL) = pool;
 }
 
+#[pyfunction]
+pub fn set_thread_pool(pool: Option<Pool>) {
+    THREAD_POOL.set(pool);
+}
+
+#[pyfunction]
+pub fn thread_pool() -> Option<Pool> {
+    THREAD_POOL.with_borrow(Clone::clone)
+}
+
+/// The number that a call from this thread would use.
 #[pyfunction]
 pub fn threads(py: Python) -> usize {
-    workers(py).count()
+    Pool::current(py).0.count
 }
 
 /// Runs `work` on the pool with the interpreter released. Ctrl-C cancels it.
@@ -77,7 +113,7 @@ pub fn run_watched<T: Send>(
     work: impl FnOnce(&Cancel) -> charrec_core::Result<T> + Send,
     mut watch: impl FnMut(Python) -> PyResult<()> + Send,
 ) -> PyResult<T> {
-    let pool = workers(py).pool()?;
+    let pool = Pool::current(py).threads()?;
     let cancel = &Cancel::default();
     // Signals reach only the calling thread, so that one waits and a worker computes.
     py.detach(|| {

@@ -35,6 +35,8 @@ pub fn run_training<'py>(
     result.set_item("mu", series(|epoch| epoch.mu))?;
     result.set_item("lr", series(|epoch| epoch.lr))?;
     result.set_item("validation", series(|epoch| epoch.validation))?;
+    result.set_item("effective_weights", series(|epoch| epoch.effective_weights))?;
+    result.set_item("objective", series(|epoch| epoch.objective))?;
     result.set_item("stop", pythonize(py, &record.stop)?)?;
     result.set_item("best_epoch", record.best_epoch)?;
     result.set_item("weights", record.weights.into_pyarray(py))?;

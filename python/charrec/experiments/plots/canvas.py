@@ -10,8 +10,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
-from charrec import files
-from charrec.data.fonts import installed_font
+from charrec import files, outputs
+from charrec.data.images.fonts import installed_font
 from charrec.text import printable
 
 BLUE, ORANGE, GREEN, GREY = "#0b6fb8", "#d9590b", "#12875a", "#6b6b6b"
@@ -32,7 +32,12 @@ def figure(path: files.PathLike, width: float, height: float) -> Iterator[Figure
         drawing = Figure((width, height), dpi=120, layout="constrained")
         yield drawing
         with files.replacing(path) as file:
-            drawing.savefig(file, format=Path(path).suffix[1:].lower())
+            kind = Path(path).suffix[1:].lower()
+            # matplotlib names itself in the other formats.
+            mark: dict[str, Any] = (
+                {"pil_kwargs": {"comment": outputs.MAKER}} if kind in ("jpg", "jpeg") else {}
+            )
+            drawing.savefig(file, format=kind, **mark)
 
 
 def shown(text: object, longest: int = 40) -> str:

@@ -1,7 +1,5 @@
 """Lines: the course of training, the misrate curve and a sweep."""
 
-from itertools import groupby
-
 import numpy as np
 import polars as pl
 from matplotlib import ticker
@@ -10,7 +8,8 @@ from matplotlib.axes import Axes
 from charrec.experiments.curves import BEST, IDEAL, NOISY
 from charrec.experiments.plots.canvas import BLUE, GREEN, GREY, ORANGE, figure, shown
 from charrec.files import PathLike
-from charrec.model import Model
+from charrec.model import Model, Stage
+from charrec.network import Record
 
 _MISRATE_STYLES = {IDEAL: (ORANGE, "--"), NOISY: (BLUE, "-"), BEST: (GREY, ":")}
 _MOST_BARS, _MOST_LINES = 30, 6
@@ -18,28 +17,56 @@ _MOST_BARS, _MOST_LINES = 30, 6
 
 def training_curve(model: Model, path: PathLike) -> None:
     """A panel a stage, because their errors are over different samples."""
-    assert model.recipe.network is not None
-    stages = [list(passes) for _, passes in groupby(model.history.passes, lambda one: one.stage)]
-    with figure(path, 3 + 2.8 * len(stages), 4) as drawing:
-        panels = drawing.subplots(1, len(stages), squeeze=False)[0]
-        for axes, passes, stage in zip(panels, stages, model.recipe.network.stages, strict=True):
-            start = 0
-            for record in (one.record for one in passes):
-                epochs, dot = (
-                    start + np.arange(record.epochs + 1),
-                    "." if record.epochs < 30 else "",
-                )
-                axes.plot(epochs, record.performance, color=BLUE, marker=dot)
-                if len(record.validation):
-                    axes.plot(epochs, record.validation, color=ORANGE, marker=dot)
-                    axes.axvline(start + record.best_epoch, color=GREEN, linestyle=":")
-                    axes.legend(["training", "validation", "kept"])
-                start += record.epochs
-            axes.set(
-                title=f"{stage.name} ({stage.solver})", xlabel="epoch", ylabel=stage.performance
+    plan, passes = model.recipe.network, model.history.passes
+    assert plan is not None
+    by_stage = [
+        (stage, [one.record for one in passes if one.stage == stage.name]) for stage in plan.stages
+    ]
+    idle = [stage.name for stage, records in by_stage if not any(one.epochs for one in records)]
+    shown_stages = [pair for pair in by_stage if pair[0].name not in idle] or by_stage
+    with figure(path, 3.4 + 3.2 * len(shown_stages), 4) as drawing:
+        panels = drawing.subplots(1, len(shown_stages), squeeze=False)[0]
+        for axes, (stage, records) in zip(panels, shown_stages, strict=True):
+            _stage_curve(axes, stage, records)
+        if idle and len(idle) < len(by_stage):
+            drawing.supxlabel(
+                f"The stage {' and '.join(map(repr, idle))} had nothing to do.", size=10, color=GREY
             )
-            _log_scale(axes)
-            axes.xaxis.set_major_locator(ticker.MaxNLocator(integer=True, min_n_ticks=1))
+
+
+def _stage_curve(axes: Axes, stage: Stage, records: list[Record]) -> None:
+    """The passes of one network follow one another. Separate networks each start at epoch 0."""
+    members, start = len(records) // stage.passes, 0
+    has_decay = any(
+        len(one.objective) and (one.objective != one.performance).any() for one in records
+    )
+    for number, record in enumerate(records):
+        member, turn = divmod(number, stage.passes)
+        start = start if turn else 0
+        epochs, dot = start + np.arange(record.epochs + 1), "." if record.epochs < 30 else ""
+        name = f"network {member + 1}" if members > 1 else "training"
+        colour = f"C{member}" if members > 1 else BLUE
+        minimised = record.objective if len(record.objective) else record.performance
+        axes.plot(epochs, minimised, color=colour, marker=dot, label=None if turn else name)
+        if len(record.validation):
+            own = colour if members > 1 else ORANGE
+            axes.plot(
+                epochs, record.validation, "--", color=own, label=None if number else "validation"
+            )
+            axes.axvline(
+                start + record.best_epoch,
+                color=GREEN,
+                linestyle=":",
+                label=None if number else "kept",
+            )
+        start += record.epochs
+    copies = f", {stage.passes} sets of copies" if stage.passes > 1 else ""
+    measure = stage.performance + " + weight decay" * has_decay
+    axes.set(title=f"{stage.name} ({stage.solver}{copies})", xlabel="epoch", ylabel=measure)
+    _log_scale(axes)
+    axes.xaxis.set_major_locator(ticker.MaxNLocator(integer=True, min_n_ticks=1))
+    if len(axes.get_legend_handles_labels()[0]) > 1:
+        axes.legend()
 
 
 def misrate_curve(frame: pl.DataFrame, kind: str, path: PathLike) -> None:

@@ -6,14 +6,18 @@ from collections.abc import Iterable, Mapping
 from itertools import product
 from typing import Any
 
-from charrec.errors import CharrecError
-from charrec.training.options import OPTIONS, as_flag, check_option, misfit
+from charrec.errors import (
+    LimitError,
+    OptionError,
+    quoted,
+)
+from charrec.training.options import OPTIONS, check_option, misfit
 
 MAX_RUNS = 100_000
 Choice = dict[str, Any]
 # These say what the data and the test are, so they have one value.
 FIXED = {name for name, option in OPTIONS.items() if option.group in ("Data", "Tables")}
-FIXED = FIXED - {"per_class"} | {"seed", "noise_kind"}
+FIXED = FIXED - {"per_class"} | {"seed", "noise_kind", "division", "start"}
 
 
 def alternatives(name: str, value: Any) -> list[Any]:
@@ -23,7 +27,7 @@ def alternatives(name: str, value: Any) -> list[Any]:
     else:
         values = list(value) if isinstance(value, Iterable) else [value]
     if not values:
-        raise CharrecError(f"{as_flag(name)} has no values to try")
+        raise OptionError(f"{quoted(name)} has no values to try")
     return list(dict.fromkeys(check_option(name, one) for one in values))
 
 
@@ -37,7 +41,7 @@ def hidden_sizes(inputs: int, outputs: int) -> list[int]:
 def combinations(choices: Mapping[str, list[Any]], repeats: int) -> list[Choice]:
     """An option that applies to only some of the combinations is dropped from the others."""
     if (count := math.prod(map(len, choices.values())) * repeats) > MAX_RUNS:
-        raise CharrecError(f"{count:,} runs are over the limit of {MAX_RUNS:,}")
+        raise LimitError(f"{count:,} runs are over the limit of {MAX_RUNS:,}")
     full = [dict(zip(choices, values, strict=True)) for values in product(*choices.values())]
     useful = {name for choice in full for name in choice if not misfit(name, choice)}
     pruned = (
@@ -56,5 +60,5 @@ def _expand(name: str, text: str) -> Iterable[Any]:
         return [text]
     bounds = re.fullmatch(r"(\d{1,9}):(\d{1,9})(?::([1-9]\d{0,8}))?", text)
     if not bounds or not 0 <= int(bounds[2]) - int(bounds[1]) < MAX_RUNS:
-        raise CharrecError(f"{as_flag(name)} {text}: a range runs upwards, as in 8:17 or 8:24:2")
+        raise OptionError(f"{quoted(name)} {text}: a range runs upwards, as in 8:17 or 8:24:2")
     return range(int(bounds[1]), int(bounds[2]) + 1, int(bounds[3] or 1))

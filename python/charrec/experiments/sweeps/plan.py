@@ -9,18 +9,22 @@ from typing import Any
 
 import polars as pl
 
-from charrec import _core, files
+from charrec import _core, files, outputs
 from charrec.checks import checked, several, whole
 from charrec.data import Dataset, load_dataset
 from charrec.data.noise import Noise, noise_level
 from charrec.data.sources import has_test_part
-from charrec.errors import CharrecError, counted, listing
+from charrec.errors import (
+    OptionError,
+    counted,
+    listing,
+)
 from charrec.experiments.runs import Outcome, Run, Source
 from charrec.experiments.sweeps import grid, journal, results
 from charrec.experiments.sweeps.workers import executor
 from charrec.model import Model, codes
 from charrec.text import csv_text
-from charrec.threads import limit_threads
+from charrec.threads import own_threads
 from charrec.training import Options, build_recipe, check_options, fit, training_data
 
 log = logging.getLogger("charrec")
@@ -35,7 +39,7 @@ class Sweep:
     ) -> None:
         given = {name: value for name, value in options.items() if value is not None}
         self._fixed = {name: given.pop(name) for name in grid.FIXED & set(given)}
-        self.repeats = checked("--repeats", whole(1), repeats)
+        self.repeats = checked("`repeats`", whole(1), repeats)
         automatic = isinstance(given.get("hidden"), str) and given["hidden"] == "auto"
         choices = {
             name: grid.alternatives(name, 1 if automatic and name == "hidden" else value)
@@ -61,11 +65,14 @@ class Sweep:
         progress: Callable[[int], object] = lambda _: None,
     ) -> pl.DataFrame:
         """`progress` is told how many runs have ended."""
-        for name in (JOURNAL, TABLE, BEST) if out else ():
-            files.check_writable(Path(out or "", name), self.source.data.files())
+        if out:
+            kinds = {JOURNAL: outputs.JOURNAL, TABLE: outputs.CSV, BEST: outputs.MODEL}
+            outputs.check(
+                ((out / name, kind) for name, kind in kinds.items()), self.source.data.files()
+            )
         kept = journal.read_finished(out / JOURNAL) if out else {}
         outcomes = {run.key: kept[run.key] for run in self.runs if run.key in kept}
-        with limit_threads(threads), executor(scheduler) as execute:
+        with own_threads(threads), executor(scheduler) as execute:
             self._announce(len(outcomes))
             progress(len(outcomes))
             for outcome in execute(
@@ -86,7 +93,7 @@ class Sweep:
         options = self._options(self.recipes[frame.filter(rank=1)["recipe"][0]])
         training = self.source.parts(options.per_class, 0).training
         training = replace(training, drawn_from=self.source.data.fingerprint())
-        return fit(build_recipe(options, training), training)
+        return fit(options, training)
 
     def _options(self, choice: grid.Choice) -> Options:
         # The data is loaded, and stays out of what is sent to each worker.
@@ -128,7 +135,7 @@ class Sweep:
     def _frame(self, outcomes: dict[str, Outcome]) -> pl.DataFrame:
         errors = [outcome["error"] for outcome in outcomes.values() if "error" in outcome]
         if len(errors) == len(outcomes):
-            raise CharrecError(f"every run failed: {errors[0]}")
+            raise OptionError(f"every run failed: {errors[0]}")
         if errors:
             log.warning(
                 "%s failed: %s", counted(len(errors), "run"), listing(dict.fromkeys(errors), 2)
@@ -144,16 +151,16 @@ class Sweep:
 
 def _source(options: Options, test_noise: Any, test_per_class: int | None) -> Source:
     levels = (
-        None if test_noise is None else checked("--test-noise", several(noise_level), test_noise)
+        None if test_noise is None else checked("`test_noise`", several(noise_level), test_noise)
     )
     data = training_data(options)
     test: Dataset | None = None
     if test_per_class is not None:
-        test_per_class = checked("--test-per-class", whole(1), test_per_class)
+        test_per_class = checked("`test_per_class`", whole(1), test_per_class)
     elif has_test_part(options.data):
-        test = load_dataset(options.data, "test", data.schema or options.table_use)
+        test = load_dataset(options.data, "test", options.table_use, data.schema)
         if not data.is_regression and (unknown := set(test.classes) - set(data.classes)):
-            raise CharrecError(
+            raise OptionError(
                 f"the test part has labels that the training part lacks: {listing(unknown)}"
             )
     usual = _TEMPLATE_NOISE if data.is_built_in and not data.has_images else (0.0,)

@@ -8,7 +8,10 @@ from typing import Any
 import joblib
 
 from charrec import _core
-from charrec.errors import CharrecError, import_extra
+from charrec.errors import (
+    OptionError,
+    import_extra,
+)
 from charrec.experiments.runs import Outcome, Run, Source, perform
 
 Executor = Callable[[Sequence[Run], Source], Iterator[Outcome]]
@@ -21,16 +24,16 @@ def executor(scheduler: str | None) -> Iterator[Executor]:
     if scheduler is None:
         yield _locally
         return
-    distributed = import_extra("distributed", "dask", "--scheduler")
+    distributed = import_extra("distributed", "dask", "`scheduler`")
     try:
         client = distributed.Client(scheduler, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
-        raise CharrecError(f"--scheduler {scheduler} cannot be reached ({error})") from None
+        raise OptionError(f"`scheduler` {scheduler} cannot be reached ({error})") from None
     with client:
         try:
             client.wait_for_workers(1, timeout=_WORKER_SECONDS)
         except TimeoutError:
-            raise CharrecError(f"--scheduler {scheduler} has no workers") from None
+            raise OptionError(f"`scheduler` {scheduler} has no workers") from None
         yield partial(_on_cluster, distributed, client)
 
 
@@ -48,7 +51,7 @@ def _on_cluster(
     keys = {client.submit(partial(perform, run), shared, pure=False): run.key for run in runs}
     for future in distributed.as_completed(keys, loop=client.loop):
         if future.status == "cancelled":
-            raise CharrecError("the scheduler was lost; the same command resumes the sweep")
+            raise OptionError("the scheduler was lost; the same command resumes the sweep")
         error = future.exception()
         yield {"key": keys[future], "error": repr(error)} if error else future.result()
 

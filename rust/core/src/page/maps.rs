@@ -1,5 +1,7 @@
 //! What the finder says of each cell of a level, and where that sends it next.
 
+use std::ops::Range;
+
 use crate::Result;
 use crate::error::require;
 use crate::image::{Bounds, Plane, Reach, components, dilate};
@@ -23,12 +25,12 @@ pub const FINER: usize = 4;
 pub const TURNS: usize = 5;
 pub const CHANNELS: usize = 9;
 
-/// A chance of 12%. Looking in vain costs only time.
-const FINER_LOGIT: f32 = -2.0;
-/// A line this sure and this high, in pixels, needs no finer look.
-const EXPLAINED: (f32, f32) = (1.5, 9.5);
+/// A chance of 8%. Looking in vain costs only time.
+const FINER_LOGIT: f32 = -2.5;
+/// A line this sure needs no finer look if its height, in pixels, lies where two levels meet.
+const EXPLAINED: (f32, Range<f32>) = (2.5, 9.5..13.0);
 /// The cells around small text that the next level needs as context.
-const CONTEXT: Reach = Reach(4, 2);
+const CONTEXT: Reach = Reach(6, 3);
 
 pub type Cell = [f32; CHANNELS];
 
@@ -64,7 +66,8 @@ impl<'a> Maps<'a> {
             height: self.cells.len() / self.width,
             pixels: self.cells.iter().map(|cell| u8::from(holds(cell))).collect(),
         };
-        let explained = mask(|cell| cell[BAND] > EXPLAINED.0 && height(cell) > EXPLAINED.1);
+        let explained =
+            mask(|cell| cell[BAND] > EXPLAINED.0 && EXPLAINED.1.contains(&height(cell)));
         let wanted = mask(|cell| cell[FINER] > FINER_LOGIT)
             .zip(&dilate(&explained, Reach(3, 2)), |finer, explained| finer & !explained);
         let x = |cell: usize| 2 * (self.corner.0 + CELL * cell);
@@ -120,9 +123,9 @@ pub(super) mod tests {
         let mut cells = vec![NOTHING; 40 * 20];
         cells[5 * 40 + 10][FINER] = 3.0;
         cells[15 * 40 + 30][FINER] = 3.0;
-        cells[16 * 40 + 30][BAND] = 3.0;
+        (cells[16 * 40 + 30][BAND], cells[16 * 40 + 30][HEIGHT]) = (3.0, -0.3);
         let maps = Maps::new(cells.as_flattened(), 40, (100, 0), 2).unwrap();
-        assert_eq!(maps.finer_parts(), [Bounds { left: 248, top: 24, right: 320, bottom: 64 }]);
+        assert_eq!(maps.finer_parts(), [Bounds { left: 232, top: 16, right: 336, bottom: 72 }]);
     }
 
     #[test]

@@ -68,10 +68,10 @@ impl<'a, T: Real> DenseObjective<'a, T> {
 
     pub fn performance(&mut self, weights: &[T]) -> Result<f64> {
         self.run(weights, None, false)?;
-        Ok(self.shard_performance(self.count))
+        Ok(self.shard_performance(weights, self.count))
     }
 
-    /// The performance on the picked samples, or on all, and its gradient. Neither has any decay.
+    /// The performance on the picked samples, or on all, and the gradient of its errors alone.
     pub fn slope(
         &mut self,
         weights: &[T],
@@ -83,11 +83,17 @@ impl<'a, T: Real> DenseObjective<'a, T> {
         let scale = T::of(self.loss.divisor(count).recip());
         let parts: Vec<_> = self.shards.iter().map(|shard| &shard.gradient_sum[..]).collect();
         sum_gradients(&parts, scale, gradient);
-        Ok(self.shard_performance(count))
+        Ok(self.shard_performance(weights, count))
     }
 
-    fn shard_performance(&self, count: usize) -> f64 {
-        self.shards.iter().map(|shard| shard.error_sum).sum::<f64>() / self.loss.divisor(count)
+    fn shard_performance(&self, weights: &[T], count: usize) -> f64 {
+        let errors =
+            self.shards.iter().map(|shard| shard.error_sum).sum::<f64>() / self.loss.divisor(count);
+        if self.loss.regularization == 0.0 {
+            return errors;
+        }
+        let squares: f64 = weights.iter().map(|weight| weight.wide().powi(2)).sum();
+        errors + self.loss.regularization * squares / weights.len() as f64
     }
 
     fn run(&mut self, weights: &[T], picked: Option<&[usize]>, with_gradient: bool) -> Result<()> {
@@ -128,10 +134,10 @@ impl DenseObjective<'_, f64> {
     }
 
     pub fn at(&mut self, weights: Vec<f64>) -> Result<Point> {
-        let decay = self.loss.decay;
+        let (decay, penalty) = (self.loss.decay, self.loss.penalty(weights.len()));
         let mut gradient = vec![0.0; weights.len()];
         let performance = self.slope(&weights, None, &mut gradient)?;
-        gradient.iter_mut().zip(&weights).for_each(|(g, w)| *g += 2.0 * decay * w);
+        gradient.iter_mut().zip(&weights).for_each(|(g, w)| *g += 2.0 * penalty * w);
         let value = performance + decay * dot(&weights, &weights);
         Ok(Point { weights, performance, value, gradient })
     }
@@ -156,7 +162,7 @@ impl Objective for DenseObjective<'_, f32> {
     }
 
     fn decay(&self) -> f64 {
-        self.loss.decay
+        self.loss.penalty(self.topology.weight_count())
     }
 }
 

@@ -21,6 +21,8 @@ pub enum Performance {
 pub struct Loss {
     pub performance: Performance,
     pub decay: f64,
+    /// MATLAB's r: the performance is `(1 - r) * errors + r * mean(w^2)`.
+    pub regularization: f64,
     /// For each output, what turns its error into the target's own units.
     pub error_scale: Vec<f64>,
     /// The targets that a mean runs over. Constant ones count, though no output stands for them.
@@ -29,6 +31,7 @@ pub struct Loss {
 
 impl Loss {
     pub(super) fn check(&self, topology: &Topology) -> Result<()> {
+        require!((0.0..1.0).contains(&self.regularization), "regularization must be below 1");
         require!(self.error_scale.len() == topology.outputs(), "each output needs an error scale");
         require!(
             self.performance != Performance::CrossEntropy
@@ -40,10 +43,16 @@ impl Loss {
 
     /// What the sum of the errors is divided by.
     pub(super) fn divisor(&self, samples: usize) -> f64 {
-        match self.performance {
-            Performance::Sse | Performance::Sae => 1.0,
-            Performance::Mse | Performance::CrossEntropy => (samples * self.target_count) as f64,
-        }
+        let count = match self.performance {
+            Performance::Sse | Performance::Sae => 1,
+            Performance::Mse | Performance::CrossEntropy => samples * self.target_count,
+        };
+        count as f64 / (1.0 - self.regularization)
+    }
+
+    /// The factor of the squared weights in what is minimised.
+    pub(super) fn penalty(&self, weights: usize) -> f64 {
+        self.decay + self.regularization / weights as f64
     }
 
     /// The sum of a block's errors. `deltas` receives its derivatives by the net inputs.

@@ -23,6 +23,10 @@ pub struct Epoch {
     pub mu: Option<f64>,
     pub lr: Option<f64>,
     pub validation: Option<f64>,
+    /// The performance plus the weight decay, for solvers that lower just that.
+    pub objective: Option<f64>,
+    /// How many weights the data determines, by the estimate of `trainbr`.
+    pub effective_weights: Option<f64>,
 }
 
 #[derive(Clone, Debug)]

@@ -17,6 +17,8 @@ pub struct Bayesian<'a> {
     system: System<'a>,
     alpha: f64,
     beta: f64,
+    /// The number of weights that the data determines.
+    effective_weights: f64,
 }
 
 impl<'a> Bayesian<'a> {
@@ -28,19 +30,24 @@ impl<'a> Bayesian<'a> {
     ) -> Result<Self> {
         let loss = objective.loss;
         require!(
-            matches!(loss.performance, Performance::Mse | Performance::Sse) && loss.decay == 0.0,
-            "trainbr needs mse or sse, and no decay: it finds the decay itself"
+            matches!(loss.performance, Performance::Mse | Performance::Sse)
+                && loss.penalty(1) == 0.0,
+            "trainbr needs mse or sse, and no decay or regularization: it finds the decay itself"
         );
         let mut system = System::new(&objective, free_memory)?;
         system.linearise(&weights)?;
         let (count, here) = (weights.len(), objective.at(weights)?);
-        let mut solver = Self { objective, here, damping, system, alpha: 1.0, beta: 1.0 };
+        // With more weights than errors, beta has no estimate at first, and this one stands.
+        let beta = ((objective.count * loss.target_count) as f64).recip();
+        let mut solver =
+            Self { objective, here, damping, system, alpha: 1.0, beta, effective_weights: 0.0 };
         solver.balance(count as f64);
         Ok(solver)
     }
 
     /// An estimate that is not a positive number leaves the factor as it was.
     fn balance(&mut self, determined: f64) {
+        self.effective_weights = determined;
         let Self { objective, here, .. } = self;
         let errors = (objective.count * objective.loss.target_count) as f64;
         let squared_errors = here.performance * objective.loss.divisor(objective.count);
@@ -56,7 +63,7 @@ impl<'a> Bayesian<'a> {
 
 impl Solver for Bayesian<'_> {
     fn step(&mut self, _: usize) -> Result<()> {
-        let Self { objective, here, damping, system, alpha, beta } = self;
+        let Self { objective, here, damping, system, alpha, beta, .. } = self;
         let (divisor, decay) = (objective.loss.divisor(objective.count), *alpha / *beta);
         let cost = |at: &Point| at.performance * divisor + decay * dot(&at.weights, &at.weights);
         let downhill = scaled(-0.5 * divisor, &here.gradient);
@@ -76,16 +83,22 @@ impl Solver for Bayesian<'_> {
     }
 
     fn status(&self) -> Epoch {
-        Epoch { mu: Some(self.damping.mu), ..self.here.status() }
+        let effective_weights = Some(self.effective_weights);
+        Epoch {
+            mu: Some(self.damping.mu),
+            objective: None,
+            effective_weights,
+            ..self.here.status()
+        }
     }
 
     fn weights(&self) -> &[f64] {
         &self.here.weights
     }
 
-    /// The objective changes with every step, so epochs cannot be ranked by it.
+    /// The objective changes with every step, so MATLAB ranks the epochs by their error.
     fn value(&self) -> Option<f64> {
-        None
+        Some(self.here.performance)
     }
 
     fn is_stuck(&self) -> bool {

@@ -39,8 +39,9 @@ impl Solver for Incremental<'_> {
         let Self { objective, here, velocity, set, .. } = self;
         // Each sample carries its share of the decay: all of it under a mean, 1/N under a sum.
         let loss = objective.loss;
-        let decay =
-            loss.decay / objective.count as f64 * loss.divisor(objective.count) / loss.divisor(1);
+        let decay = loss.penalty(here.weights.len()) / objective.count as f64
+            * loss.divisor(objective.count)
+            / loss.divisor(1);
         for row in Random::new(set.seed, epoch as u64).order(objective.count) {
             objective.slope(&here.weights, Some(&[row]), &mut here.gradient)?;
             here.gradient.iter_mut().zip(&here.weights).for_each(|(g, w)| *g += 2.0 * decay * w);

@@ -27,7 +27,7 @@ impl<'a> Levenberg<'a> {
 impl Solver for Levenberg<'_> {
     fn step(&mut self, _: usize) -> Result<()> {
         let Self { objective, here, damping, system } = self;
-        let decay = objective.loss.decay;
+        let decay = objective.loss.penalty(here.weights.len());
         // The system is in plain sums of squares; a mean divides its curvature but not mu.
         let divisor = objective.loss.divisor(objective.count);
         let downhill = scaled(-0.5 * divisor, &moved(&here.gradient, -2.0 * decay, &here.weights));

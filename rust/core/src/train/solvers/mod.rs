@@ -113,6 +113,11 @@ fn require_slopes(topology: &Topology) -> Result<()> {
 impl Point {
     fn status(&self) -> Epoch {
         let gradient = Some(norm(&self.gradient));
-        Epoch { performance: self.performance, gradient, ..Epoch::default() }
+        Epoch {
+            performance: self.performance,
+            objective: Some(self.value),
+            gradient,
+            ..Epoch::default()
+        }
     }
 }

@@ -1,8 +1,8 @@
 """Image files and arrays, as upright pixels."""
 
 import os
+import struct
 from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -11,9 +11,16 @@ import numpy as np
 from PIL import Image, ImageSequence, ImageStat, UnidentifiedImageError
 from PIL.TiffImagePlugin import TiffImageFile
 
-from charrec import _core
+from charrec import threads
 from charrec.arrays import Grey, Images
-from charrec.errors import CharrecError, import_extra, naming, parsing
+from charrec.errors import (
+    CharrecError,
+    DataError,
+    LimitError,
+    import_extra,
+    naming,
+    parsing,
+)
 from charrec.files import PathLike
 from charrec.image import MAX_PIXELS, as_grey, check_size
 
@@ -27,6 +34,8 @@ SUFFIXES = (
 )
 # The file of one character is shrunk to this; the features see far less.
 CHARACTER_SIDE = 512
+# Pillow's decoders raise all of these for a bad file.
+_SIGNS_OF_DAMAGE = (OSError, SyntaxError, ValueError, EOFError, TypeError, IndexError, struct.error)
 _SUBFILE_TYPE, _REDUCED, _ORIENTATION = 254, 1, 274
 # What sets upright each of EXIF's orientations.
 _TRANSPOSES = {
@@ -47,13 +56,13 @@ def has_image_suffix(path: PathLike) -> bool:
 @contextmanager
 def decoding() -> Iterator[None]:
     """Around Pillow's work on a file."""
-    with parsing("a whole image"):
+    with parsing("a whole image", *_SIGNS_OF_DAMAGE):
         try:
             yield
         except UnidentifiedImageError:
-            raise CharrecError("not an image (PNG, JPEG, BMP, TIFF, GIF or WebP)") from None
+            raise DataError("not an image (PNG, JPEG, BMP, TIFF, GIF or WebP)") from None
         except Image.DecompressionBombError:
-            raise CharrecError(
+            raise LimitError(
                 f"over the limit of {MAX_PIXELS // 10**6} megapixels; scale the image down"
             ) from None
 
@@ -85,8 +94,16 @@ def upright(picture: Image.Image, factor: int = 1) -> Image.Image:
     factor //= round(width / picture.width)
     flat = _opaque(picture)
     flat = _with_square_pixels(flat.reduce(factor) if factor > 1 else flat, picture)
-    turn = _TRANSPOSES.get(picture.getexif().get(_ORIENTATION, 1))
+    turn = _TRANSPOSES.get(_orientation(picture))
     return flat if turn is None else flat.transpose(turn)
+
+
+def _orientation(picture: Image.Image) -> int:
+    """Broken metadata does not spoil good pixels."""
+    try:
+        return int(picture.getexif().get(_ORIENTATION, 1))
+    except _SIGNS_OF_DAMAGE:
+        return 1
 
 
 def _with_square_pixels(flat: Image.Image, original: Image.Image) -> Image.Image:
@@ -137,21 +154,26 @@ def character_pixels(picture: Image.Image) -> Grey:
     return best if np.ptp(best) > max(48, 2 * int(np.ptp(grey))) else grey
 
 
-def read_character(path: PathLike) -> Grey:
+def read_character(path: PathLike) -> list[Grey]:
+    """One image for each page of the file."""
     with naming(path), Path(path).open("rb") as file, decoding():
-        return character_pixels(open_picture(file))
+        picture, pages = open_picture(file), []
+        for frame in page_frames(picture):
+            picture.seek(frame)
+            pages.append(character_pixels(picture))
+        return pages
 
 
-def read_characters(paths: Sequence[PathLike]) -> list[Grey | CharrecError]:
-    """Each file's pixels, or what is wrong with it."""
+def read_characters(paths: Sequence[PathLike]) -> list[list[Grey] | CharrecError]:
+    """Each file's pages, or what is wrong with it."""
 
-    def attempt(path: PathLike) -> Grey | CharrecError:
+    def attempt(path: PathLike) -> list[Grey] | CharrecError:
         try:
             return read_character(path)
         except CharrecError as error:
             return error
 
-    with ThreadPoolExecutor(_core.threads()) as pool:
+    with threads.executor() as pool:
         return list(pool.map(attempt, paths))
 
 
@@ -164,7 +186,7 @@ def as_picture(pixels: Any) -> Image.Image:
         levels = as_grey(array.transpose(2, 0, 1)).transpose(1, 2, 0)
         return Image.fromarray(levels[..., 0] if array.shape[2] == 1 else levels)
     if array.ndim != 2:
-        raise CharrecError(f"an image is (H, W), (H, W, 3) or (H, W, 4), not {array.shape}")
+        raise DataError(f"an image is (H, W), (H, W, 3) or (H, W, 4), not {array.shape}")
     return Image.fromarray(as_grey(array))
 
 
@@ -173,11 +195,11 @@ def as_images(samples: Iterable[Any]) -> Images:
     if isinstance(samples, np.ndarray) and samples.ndim == 3:
         return as_grey(samples)
 
-    def pixels(sample: Any) -> Grey:
+    def pages(sample: Any) -> list[Grey]:
         if isinstance(sample, str | os.PathLike):
             return read_character(sample)
         if isinstance(sample, Image.Image) or np.ndim(sample) != 2:
-            return character_pixels(as_picture(sample))
-        return as_grey(sample)
+            return [character_pixels(as_picture(sample))]
+        return [as_grey(sample)]
 
-    return [pixels(sample) for sample in samples]
+    return [page for sample in samples for page in pages(sample)]

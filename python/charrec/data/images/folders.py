@@ -5,9 +5,14 @@ import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from charrec.data.dataset import Dataset, as_labels
-from charrec.data.pictures import has_image_suffix, read_characters
-from charrec.errors import CharrecError, listing, naming
+from charrec.data.dataset import Dataset, as_labels, page_name
+from charrec.data.images.pictures import has_image_suffix, read_characters
+from charrec.errors import (
+    CharrecError,
+    DataError,
+    listing,
+    naming,
+)
 
 LAYOUTS = """The accepted layouts are:
   a folder for each class      digits/7/anything.png
@@ -41,9 +46,14 @@ def files_under(folder: Path, _above: frozenset[str] = frozenset()) -> list[Path
     real = os.path.realpath(folder)
     if real in _above:
         return []
+    try:
+        found = entries(folder)
+    except PermissionError:
+        # It fails again when it is opened, and is then named among the unreadable files.
+        return [folder]
     return [
         file
-        for path in entries(folder)
+        for path in found
         for file in (files_under(path, _above | {real}) if path.is_dir() else [path])
     ]
 
@@ -72,11 +82,11 @@ def labels_from_names(paths: Sequence[Path]) -> list[str]:
     matches = [match for path in paths if (match := _match(path))]
     if len(matches) < len(paths):
         unfit = [path.name for path in paths if not _match(path)]
-        raise CharrecError(f"no label can be told from {listing(unfit, 3)}. {LAYOUTS}")
+        raise DataError(f"no label can be told from {listing(unfit, 3)}. {LAYOUTS}")
     labels = [_SPELLED.get(match["label"], match["label"]) for match in matches]
     serials = {match["serial"] for match in matches}
     if len(set(labels)) == len(labels) > 2 * len(serials) > 2 and "".join(labels).isdecimal():
-        raise CharrecError(f"names such as {paths[0].name} seem to end in the label. {LAYOUTS}")
+        raise DataError(f"names such as {paths[0].name} seem to end in the label. {LAYOUTS}")
     return labels
 
 
@@ -89,18 +99,18 @@ def load_files(
     paths: Sequence[Path], labels: Sequence[str], folder: Path, skipped: Sequence[str] = ()
 ) -> Dataset:
     """A file that does not open is unreadable if it is named like an image; else it is skipped."""
-    images, kept, names, others, unreadable = [], [], [], [*skipped], []
+    images, kept, names, others, unreadable = [], [], list[str](), [*skipped], []
     for path, label, image in zip(paths, labels, read_characters(paths), strict=True):
         if not isinstance(image, CharrecError):
-            images.append(image)
-            kept.append(label)
-            names.append(str(path))
-        elif has_image_suffix(path):
+            images += image
+            kept += [label] * len(image)
+            names += (page_name(path, page, len(image)) for page in range(len(image)))
+        elif has_image_suffix(path) or path.is_dir():
             unreadable.append(str(image))
         else:
             others.append(os.path.relpath(path, folder))
     if not images:
-        raise CharrecError(unreadable[0] if unreadable else f"it holds no images. {LAYOUTS}")
+        raise DataError(unreadable[0] if unreadable else f"it holds no images. {LAYOUTS}")
     return Dataset(
         images, as_labels(kept), tuple(names), skipped=tuple(others), unreadable=tuple(unreadable)
     )
@@ -111,8 +121,12 @@ def expand(paths: Sequence[Path], wanted: Callable[[Path], bool]) -> list[Path]:
     found = []
     for path in paths:
         with naming(path):
-            within = list(filter(wanted, files_under(path))) if path.is_dir() else [path]
+            within = (
+                [one for one in files_under(path) if wanted(one) or one.is_dir()]
+                if path.is_dir()
+                else [path]
+            )
             if not within:
-                raise CharrecError("it holds no images")
+                raise DataError("it holds no images")
         found += within
     return found

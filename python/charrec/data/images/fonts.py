@@ -12,7 +12,10 @@ from PIL import Image, ImageDraw, ImageFont
 
 from charrec.arrays import Grey
 from charrec.data.dataset import Dataset, as_labels
-from charrec.errors import CharrecError, naming
+from charrec.errors import (
+    DataError,
+    naming,
+)
 from charrec.files import PathLike
 
 Font = ImageFont.FreeTypeFont
@@ -32,7 +35,7 @@ def printed_digits(font: PathLike | None = None) -> Dataset:
     """0 to 9 in each of the four styles."""
     face = open_font(font or default_font())
     if not all(has_character(face, digit) for digit in digits):
-        raise CharrecError(f"{font}: this font has no digits; choose another with --font")
+        raise DataError(f"{font}: this font has no digits; choose another with `font`")
     images = [render(face, digit, *style) for style in STYLES.values() for digit in digits]
     return Dataset(np.stack(images), as_labels(digits * len(STYLES)), is_built_in=font is None)
 
@@ -42,7 +45,7 @@ def open_font(font: PathLike, size: int = SIZE) -> Font:
         try:
             return ImageFont.truetype(font, size)
         except OSError:
-            raise CharrecError("not a TrueType or OpenType font file") from None
+            raise DataError("not a TrueType or OpenType font file") from None
 
 
 class Installed(NamedTuple):

@@ -1,0 +1,1 @@
+"""Image files, folders of them, and images made from fonts."""
