@@ -25,7 +25,7 @@ lint: $(VENV)/with-dev
 bench: $(VENV)/with-bench
 	$(BIN)/pytest benches --benchmark-quiet
 
-bundled: $(VENV)/with-bundled
+bundled: $(VENV)/with-default
 	$(BIN)/python -m datasets.characters
 	$(BIN)/python -m datasets.reader
 

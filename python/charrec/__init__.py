@@ -25,7 +25,9 @@ if TYPE_CHECKING:
     from charrec.network import Network as Network
     from charrec.reading import Reading as Reading
     from charrec.reading import read as read
+    from charrec.reading import read_form as read_form
     from charrec.reading import read_pages as read_pages
+    from charrec.reading import read_tables as read_tables
     from charrec.threads import limit_threads as limit_threads
     from charrec.training import train as train
 
@@ -49,7 +51,9 @@ _HOMES = {
     "load": "model",
     "misrate_curve": "experiments.curves",
     "read": "reading",
+    "read_form": "reading",
     "read_pages": "reading",
+    "read_tables": "reading",
     "sweep": "experiments.sweeps",
     "train": "training",
 }

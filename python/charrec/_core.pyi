@@ -11,6 +11,7 @@ __all__ = [
     "STRIP_TEXT_HEIGHT",
     "TEMPLATES",
     "VERSION",
+    "Pattern",
     "Pool",
     "Pyramid",
     "conv_initial",
@@ -90,6 +91,14 @@ class Pyramid:
     def inks(
         self, boxes: Sequence[tuple[Sequence[float], float, bool]]
     ) -> list[tuple[list[float], Grey] | None]: ...
+
+@final
+class Pattern:
+    def __new__(cls, expression: str) -> Self: ...
+    def fits(self, text: str) -> bool: ...
+    def search(
+        self, classes: Sequence[str], chances: Singles, after_space: Flags, is_one_value: bool
+    ) -> list[tuple[int, int, float, bool, bool, bool]]: ...
 
 def finer_parts(regions: Sequence[_Region]) -> list[_Part]: ...
 def turn_votes(regions: Sequence[_Region]) -> list[list[float]]: ...

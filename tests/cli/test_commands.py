@@ -154,7 +154,7 @@ def test_a_folder_of_pages_to_every_output(run):
 
 def test_doubt_shows_beside_plain_text(run):
     Image.fromarray(page("12§45")).save("a.png")
-    assert "doubtful: line 1 character 3" in run("read", "a.png", "--alphabet", "digits").err
+    assert "doubtful: '12" in run("read", "a.png").err
 
 
 def test_from_matlab_to_onnx(run):
@@ -208,11 +208,11 @@ def test_a_sweep_says_its_size_ranks_and_draws(run, digit_folder, choices):
         ("train --task letters --plot curve.txt", "must end in"),
         ("train --data t.csv --out t.csv", "also uses that file"),
         ("predict t.csv --csv t.csv", "also uses that file"),
-        ("train --data . --out t.csv", "also uses that file"),
+        ("train --data . --out t.csv", "is not a model"),
         ("train --data t.csv --degree 2", "only to --classifier svm"),
         ("eval --model t.csv", "not a charrec model"),
         ("eval --noise 0.1,0.2", "need --misrate-curve"),
-        ("read t.csv --alphabet abc", "the model lacks"),
+        ("read t.csv --alphabet αβ", "the model lacks"),
         ("read . ", "holds no images"),
         ("convert t.csv out.txt", "must end in"),
         ("inspect nothing.png", "nothing.png: No such file"),

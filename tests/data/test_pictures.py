@@ -47,7 +47,7 @@ FORMS = {
 
 
 def assert_is_the_drawing(path):
-    assert np.corrcoef(extract([read_character(path), np.asarray(INK)]))[0, 1] > 0.96
+    assert np.corrcoef(extract([read_character(path)[0], np.asarray(INK)]))[0, 1] > 0.96
 
 
 @pytest.mark.parametrize("name", FORMS)
@@ -73,8 +73,8 @@ def test_heic_needs_its_extra(monkeypatch):
     pytest.importorskip("pillow_heif").from_pillow(DARK.convert("RGB")).save("a.heic")
     assert_is_the_drawing("a.heic")
     monkeypatch.setitem(sys.modules, "pillow_heif", None)
-    with pytest.raises(CharrecError, match=r"charrec\[heic\]"):
-        read_character("a.heic")
+    with pytest.raises(CharrecError, match=r"\.\[heic\]"):
+        read_character("a.heic")[0]
 
 
 def test_bad_files_are_named(tmp_path):
@@ -104,7 +104,8 @@ def test_every_file_of_the_public_suites_opens():
 
 def test_the_eight_orientations_agree():
     first, *others = (
-        read_character(path).astype(int) for path in sorted(outside("formats/exif").glob("*.jpg"))
+        read_character(path)[0].astype(int)
+        for path in sorted(outside("formats/exif").glob("*.jpg"))
     )
     assert len(others) == 7
     assert all(abs(first - other).mean() < 5 for other in others)

@@ -149,7 +149,7 @@ def test_a_listed_training_part_beside_a_test_folder():
     Path("d/train.csv").write_text("path,label,fixed\nimg/a.png,x,u\nimg/b.png,y,v\n")
     assert [len(load_dataset("d", part)) for part in ("train", "test")] == [2, 1]
     schema = load_dataset("d", use=TableUse(("fixed",))).schema
-    assert load_dataset("d", use=schema).classes == ("u", "v")
+    assert load_dataset("d", schema=schema).classes == ("u", "v")
 
 
 def test_missing_labels_are_left_out():

@@ -318,7 +318,7 @@ def test_a_v73_file():
     ],
 )
 def test_every_answer_keeps_the_number_of_its_row(run, text, answered, named):
-    charrec.train(data=pl.DataFrame({"a": [1, 2.5], "b": [2, 0.5], "y": [0.5, 1.5]})).save("m")
+    charrec.train(data=pl.DataFrame({"a": [1.0, 2.5], "b": [2.0, 0.5], "y": [0.5, 1.5]})).save("m")
     Path("p.csv").write_text(text)
     result = run("predict", "p.csv", "--model", "m", "--csv", "-")
     assert [line.split(",")[0] for line in result.out.split()[1:]] == [

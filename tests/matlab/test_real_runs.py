@@ -5,8 +5,8 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy.io import loadmat
 
-from charrec import Network
-from charrec.matlab import load_network
+from charrec import CharrecError, Network
+from charrec.matlab import load_network, objects
 from charrec.network.initial import dividerand, matlab_stream
 from tests.outside import outside
 
@@ -99,3 +99,49 @@ def test_the_division_is_matlabs():
     stream.random_sample(862)
     for ours, part in zip(dividerand(498, stream), ("trainInd", "valInd", "testInd"), strict=True):
         assert_allclose(ours + 1, saved[part])
+
+
+def test_a_regularised_run_replays():
+    x, classes = (array.T for array in rows("gdx_regularization", "Xtrain", "Ytrain"))
+    t, saved = 1.0 * (classes == np.unique(classes)), training_record("gdx_regularization")
+    net = load_network(path("gdx_regularization"), initial=True)
+    train, held = (np.asarray(saved[part], int) - 1 for part in ("trainInd", "valInd"))
+    ours = net.train(x[train], t[train], validation=(x[held], t[held]))
+    for own, theirs in {
+        "performance": "perf",
+        "validation": "vperf",
+        "gradient": "gradient",
+    }.items():
+        assert_allclose(getattr(ours, own), saved[theirs], rtol=1e-6)
+    assert_same_weights(net, load_network(path("gdx_regularization")))
+
+
+@pytest.mark.parametrize("name", ["br_narnet", "br_few_samples"])
+def test_bayesian_runs_replay(name, monkeypatch):
+    """Their networks read two delayed values of a series, which are made two inputs here."""
+    with pytest.raises(CharrecError, match="delays"):
+        load_network(path(name), "net")
+    stored = loadmat(path(name), variable_names=["net", "T"])
+    fields = objects._fields(stored["net"])
+    ports = [objects._processing(fields[side].flat[-1]) for side in ("inputs", "outputs")]
+    series = np.array([value.item() for value in stored["T"].flat], float)[:, None]
+
+    def plain_network(weights):
+        layers = [objects._layer(fields, weights, index) for index in range(2)]
+        return objects.assemble(layers, [], ports[1])
+
+    scaling = dict(ports[0])["mapminmax"]
+    scaled = (series - scaling["xoffset"].item()) * scaling["gain"].item() - 1
+    x, t, saved = np.hstack([scaled[1:-1], scaled[:-2]]), series[2:], training_record(name)
+    net, train = (
+        plain_network(objects._fields(fields["revert"])),
+        np.asarray(saved["trainInd"], int) - 1,
+    )
+    ours = net.train(x[train], t[train], "trainbr")
+    # Once it has converged, rounding decides which steps are still taken.
+    both = slice(min(len(ours.mu), saved["num_epochs"]))
+    for own, theirs in {"performance": "perf", "effective_weights": "gamk"}.items():
+        assert_allclose(getattr(ours, own)[both], saved[theirs][both], rtol=1e-6)
+    assert_allclose(ours.mu[:60], saved["mu"][:60])
+    assert ours.best_epoch == saved["best_epoch"]
+    assert_same_weights(net, plain_network(fields))

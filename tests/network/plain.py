@@ -87,13 +87,41 @@ def resilient(net, x, t, epochs):
     return weights
 
 
+def conjugate(net, x, t, epochs):
+    """Møller's steps as MATLAB takes them. Returns the performance of each epoch."""
+    weights, damping, earlier_damping, success = net.weights, 5e-7, 0, True
+    slope, record = gradient(net, weights, x, t), [performance(net, weights, x, t)]
+    direction = -slope
+    for epoch in range(epochs):
+        length = direction @ direction
+        if success:
+            reach = 5e-5 / np.sqrt(length)
+            delta = direction @ (gradient(net, weights + reach * direction, x, t) - slope) / reach
+        delta += (damping - earlier_damping) * length
+        if delta <= 0:
+            delta, damping = damping * length - delta, 2 * (damping - delta / length)
+        fall = -direction @ slope
+        trial = weights + fall / delta * direction
+        gain = 2 * delta * (record[-1] - performance(net, trial, x, t)) / fall**2
+        success, earlier_damping = gain >= 0, damping * (gain < 0)
+        if success:
+            weights, before, slope = trial, slope, gradient(net, trial, x, t)
+            kept = (slope @ slope - slope @ before) / fall if epoch % len(weights) else 0
+            direction = kept * direction - slope
+        damping /= 4 if gain >= 0.75 else 1
+        damping += delta * (1 - gain) / (direction @ direction) if gain < 0.25 else 0
+        record.append(performance(net, weights, x, t))
+    return record
+
+
 def bayesian(net, x, t, epochs):
+    """Returns the weights of the epoch with the lowest error."""
     weights, mu, identity = net.weights, 0.005, np.eye(len(net.weights))
-    determined = len(weights)
+    determined, beta, kept = len(weights), 1 / t.size, [weights]
     for _ in range(epochs):
         errors = (t - outputs(net, weights, x)).ravel()
         alpha = determined / (2 * weights @ weights)
-        beta = (t.size - determined) / (2 * errors @ errors)
+        beta = (t.size - determined) / (2 * errors @ errors) if t.size > determined else beta
 
         def cost(at, alpha=alpha, beta=beta):
             return beta * performance(net, at, x, t, "sse") + alpha * at @ at
@@ -109,4 +137,5 @@ def bayesian(net, x, t, epochs):
         slopes = jacobian(net, weights, x)
         inverse = np.linalg.inv(beta * slopes.T @ slopes + alpha * identity)
         determined = len(weights) - alpha * np.trace(inverse)
-    return weights
+        kept.append(weights)
+    return min(kept, key=lambda at: performance(net, at, x, t))

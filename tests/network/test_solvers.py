@@ -159,3 +159,58 @@ def test_lm_too_large_for_memory_is_refused_with_a_way_out(random):
     net = Network([2000, 1000, 1], ["tansig", "purelin"])
     with pytest.raises(CharrecError, match=r"needs [\d.]+ GB .* trainscg"):
         net.train(random.random((2100, 2000)), np.zeros(2100))
+
+
+def test_scaled_conjugate_gradient_follows_its_plain_twin():
+    net, x, t = small_problem()
+    expected = plain.conjugate(net, x, t, 30)
+    assert_allclose(net.train(x, t, "trainscg", epochs=30).performance, expected, rtol=1e-6)
+
+
+def test_trainbr_with_more_weights_than_errors():
+    net, x, t = small_problem()
+    expected = plain.bayesian(net, x[:9], t[:9], 6)
+    net.train(x[:9], t[:9], "trainbr", epochs=6)
+    assert_allclose(net.weights, expected, rtol=1e-6, atol=1e-9)
+
+
+@pytest.mark.parametrize("solver", ["trainlm", "traingd", "trainscg"])
+def test_regularization_is_part_of_the_performance(solver):
+    net, x, t = small_problem()
+
+    def mixed(weights):
+        return 0.7 * plain.performance(net, weights, x, t) + 0.3 * (weights**2).mean()
+
+    start = net.weights
+    record = net.train(x, t, solver, epochs=5, regularization=0.3, validation=(x, t))
+    assert_allclose(record.performance[[0, -1]], [mixed(start), mixed(net.weights)])
+    assert_allclose(record.validation, record.performance)
+    assert_allclose(record.gradient[0], np.linalg.norm(plain.derivatives(mixed, start)))
+
+
+@pytest.mark.parametrize("processing", [(), ("mapstd",), ("mapminmax",)])
+@pytest.mark.parametrize(("name", "span"), [("standard", 2), ("percent", 1)])
+def test_normalization_goes_by_the_range_of_the_targets(name, span, processing):
+    _, x, t = small_problem()
+    t = t * [1, 50]
+    net = Network.for_data(x, t, 3, outputs=processing)
+    expected = (((net.predict(x) - t) * span / np.ptp(t, axis=0)) ** 2).mean()
+    assert_allclose(net.train(x, t, epochs=0, normalization=name).performance, [expected])
+
+
+def test_rows_with_a_missing_input_are_left_out_and_counted():
+    net, x, t = small_problem()
+    complete = net.copy()
+    complete.train(x[2:], t[2:], epochs=3)
+    x[:2, 1] = np.nan
+    assert net.train(x, t, epochs=3).left_out == 2
+    assert_array_equal(net.weights, complete.weights)
+
+
+@pytest.mark.parametrize(("units", "collapses"), [(5, False), (100, True)])
+def test_trainbr_says_when_its_regularisation_has_collapsed(units, collapses, random, caplog):
+    x = np.linspace(-1, 1, 100)[:, None]
+    t = np.sin(3 * x) + random.normal(0, 0.2, x.shape)
+    net = Network.for_data(x, t, units)
+    net.train(x, t, "trainbr", epochs=150)
+    assert (np.mean((net.predict(x) - t) ** 2) < 0.01) == ("collapsed" in caplog.text) == collapses

@@ -48,7 +48,7 @@ def test_the_seed_alone_decides_the_model(options):
 
 @pytest.mark.parametrize("solver", sorted(set(SOLVERS) - {"genetic"}))
 def test_every_solver_has_settings_that_suit_images(solver):
-    model = charrec.train(data=FEW, solver=solver, distorted=8, features="wavelet")
+    model = charrec.train(data=FEW, solver=solver, distorted=30, features="wavelet")
     assert charrec.evaluate(model, FEW).accuracy == 1
 
 

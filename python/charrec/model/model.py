@@ -2,7 +2,7 @@
 
 import logging
 import os
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from typing import TYPE_CHECKING, Any, Self
 
 import msgspec
@@ -156,7 +156,7 @@ class Model:
 
     def save(self, path: PathLike) -> None:
         """Writes one file, all at once or not at all."""
-        parts = dict(vars(self))
+        parts = {one.name: getattr(self, one.name) for one in fields(self)}
         training = {name: parts.pop(name) for name in ("recipe", "history")}
         parts["table"] = parts.pop("schema")
         storage.write({"kind": "predictor", **parts, "training": training}, path)

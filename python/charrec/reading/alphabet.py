@@ -39,6 +39,13 @@ class Alphabet:
             self._allowed | is_neutral | (alphabet is None), 1, _OUTSIDE_PRIOR
         ).astype(np.float32)
 
+    def within(self, chances: Singles) -> Singles:
+        """What lies outside the alphabet goes to the blank, which no pattern matches."""
+        inside = chances * self._allowed
+        if "" in self.classes:
+            inside[:, self.classes.index("")] = chances.sum(axis=1) - inside.sum(axis=1)
+        return inside
+
     def answers(self, chances: Singles, after_space: Flags) -> list[Answer]:
         """For one line, whose chances already include the priors."""
         inside = chances * self._allowed

@@ -6,6 +6,7 @@ import os
 import threading
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
+from datetime import datetime
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple, Protocol
 
@@ -36,15 +37,21 @@ class Page(NamedTuple):
     """In mode L or RGB."""
     scale: float = 1.0
     """The units of a box to one pixel."""
+    taken: datetime | None = None
+    """When the photo was taken, if its file says."""
 
     def within(self, side: int | None) -> "Page":
         """Shrunk by a whole factor, if it is larger."""
         factor = -(-max(self.picture.size) // side) if side else 1
-        return Page(self.picture.reduce(factor), self.scale * factor) if factor > 1 else self
+        return (
+            self._replace(picture=self.picture.reduce(factor), scale=self.scale * factor)
+            if factor > 1
+            else self
+        )
 
     def turned(self, degrees: int) -> "Page":
         """Anticlockwise, by a multiple of 90."""
-        return Page(self.picture.rotate(degrees, expand=True), self.scale) if degrees else self
+        return self._replace(picture=self.picture.rotate(degrees, expand=True)) if degrees else self
 
 
 class Document(Protocol):
@@ -123,7 +130,10 @@ class _Frames:
             self._picture.seek(self._frames[index])
             upright = pictures.upright(self._picture)
             # The next frame is decoded into the same memory.
-            return Page(upright.copy() if upright is self._picture and len(self) > 1 else upright)
+            is_shared = upright is self._picture and len(self) > 1
+            return Page(
+                upright.copy() if is_shared else upright, taken=pictures.time_taken(self._picture)
+            )
 
 
 @contextmanager

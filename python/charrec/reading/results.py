@@ -90,9 +90,11 @@ class Reading:
     turned: int = 0
     """The degrees anticlockwise by which the page was turned, after any EXIF rotation."""
     left_out: tuple[str, ...] = ()
-    """Words and signs that are plainly not in the alphabet."""
+    """Words and signs that are plainly not in the alphabet, or lie around a pattern's matches."""
     unread: int = 0
     """Places that look like text, but in which nothing could be read."""
+    by_pattern: bool = False
+    """Whether only the matches of a pattern were read."""
 
     @cached_property
     def words(self) -> tuple[Word, ...]:
@@ -121,14 +123,16 @@ class Reading:
             for word in self.words
             if word.doubtful
         ]
-        notes = {
-            f"turned by {self.turned} degrees anticlockwise": self.turned,
-            f"left out, as not in the alphabet: {listing(map(repr, self.left_out))}": self.left_out,
-            "no characters found": not self.characters,
-            f"not read: {counted(self.unread, 'place that looks', 'places that look')} like text": self.unread,
-            f"doubtful: {listing(doubts, 20)}": doubts,
-        }
-        return [note for note, applies in notes.items() if applies]
+        rule, places = "pattern" if self.by_pattern else "alphabet", counted(self.unread, "place")
+        nothing = "nothing fits the pattern" if self.by_pattern else "no characters found"
+        notes = [
+            (self.turned, f"turned by {self.turned} degrees anticlockwise"),
+            (self.left_out, f"left out, as not in the {rule}: {listing(map(repr, self.left_out))}"),
+            (not self.characters, nothing),
+            (self.unread, f"not read: {places} with something like text"),
+            (doubts, f"doubtful: {listing(doubts, 20)}"),
+        ]
+        return [note for applies, note in notes if applies]
 
     def rows(self) -> list[LineRow]:
         wholes = (Word(tuple(line)) for line in self.by_line())

@@ -48,7 +48,7 @@ def letters(dataset: Dataset) -> Preset:
         return Recipe(plan, preparation=Preparation(("pixels",), LETTER_GRID), noise=(0.1, 0.2))
 
     squared = recipe({"performance": "sse"}, 1e-3, 0.3)
-    best = recipe({"performance": "crossentropy", "min_grad": 1e-9}, 0.01, 6)
+    best = recipe({"performance": "crossentropy", "min_grad": 1e-9}, 0.01, 6.0)
     return Preset(best, {"second": squared, "first": squared, "mini-batch": squared})
 
 

@@ -1,6 +1,7 @@
 """Lets the data choose how strongly the weights are penalised."""
 
 from dataclasses import replace
+from statistics import fmean
 
 import numpy as np
 
@@ -10,20 +11,22 @@ from charrec.network.solvers import SOLVERS
 from charrec.training.copies import TrainingSet
 from charrec.training.schedule import parameters_of, target_rows
 
-# From one that leaves about a linear model. If the weakest wins, the data is clean, and the
-# preset's own still weaker one stays.
-_PENALTIES = (12.0, 4.0, 1.3, 0.4)
+# From one that leaves about a linear model. A wide network needs stronger ones.
+_PENALTIES, _WIDE_PENALTIES = (14.0, 7.0, 3.5, 1.3, 0.4), (80.0, 30.0, 10.0, 2.0, 0.4)
+# If the weakest wins, or any leaves a mean error below this, the data is clean, and the preset's
+# own still weaker one stays. Targets have a variance of 1.
+_CLEAN = 0.15
 _FOLDS, _MIN_SAMPLES = 4, 12
 # A trial goes on from the one before, so it needs only this share of the stage's epochs.
-_TRIAL_SHARE = 0.17
-# The path ends once the error is this many times the best.
-_WORSE = 1.03
+_TRIAL_SHARE = 0.2
+# It gets this share of the initial weights back, to wake the units that the last one flattened.
+_REVIVAL = 0.3
 
 
 def with_tuned_penalty(
     plan: NetworkPlan, members: list[Network], samples: TrainingSet
 ) -> NetworkPlan:
-    """Follows ever weaker penalties, while each member's error on its own held-out fold falls."""
+    """Tries ever weaker penalties. Each member is judged on a fold that it leaves out."""
     stage, *later = plan.stages
     rows, targets = samples.rows, target_rows(plan, samples)
     if len(rows) < _MIN_SAMPLES or stage.solver == "genetic":
@@ -33,10 +36,12 @@ def with_tuned_penalty(
     trials, errors = [member.copy() for member in members[:_FOLDS]], dict[float, float]()
 
     def held_out_error(fold: int, penalty: float) -> float:
-        held = folds == fold
+        held, trial = folds == fold, trials[fold]
+        if errors:
+            trial.weights = trial.weights + _REVIVAL * members[fold].weights
         parameters = parameters_of(replace(stage, penalty=penalty), targets[~held].size)
         parameters |= {"epochs": max(1, round(_TRIAL_SHARE * epochs)), "max_fail": 0}
-        record = trials[fold].train(
+        record = trial.train(
             rows[~held],
             targets[~held],
             stage.solver,
@@ -45,13 +50,14 @@ def with_tuned_penalty(
         )
         return float(record.validation[record.best_epoch])
 
-    for penalty in _PENALTIES:
-        errors[penalty] = sum(held_out_error(fold, penalty) for fold in range(len(trials)))
-        if errors[penalty] > _WORSE * min(errors.values()):
-            break
+    penalties = _WIDE_PENALTIES if SOLVERS[stage.solver].order == "mini-batch" else _PENALTIES
+    for penalty in penalties:
+        errors[penalty] = fmean(held_out_error(fold, penalty) for fold in range(len(trials)))
+        if errors[penalty] < _CLEAN * samples.dataset.is_regression:
+            return plan
     best = min(errors, key=errors.__getitem__)
     return (
         plan
-        if best == _PENALTIES[-1]
+        if best == penalties[-1]
         else replace(plan, stages=(replace(stage, penalty=best), *later))
     )

@@ -6,6 +6,7 @@ mod decoder;
 mod image;
 mod network;
 mod page;
+mod pattern;
 mod pool;
 mod training;
 
@@ -21,6 +22,8 @@ mod _core {
     use crate::network::{predict, train};
     #[pymodule_export]
     use crate::page::{Pyramid, find_lines, finer_parts, rows, turn_votes};
+    #[pymodule_export]
+    use crate::pattern::Pattern;
     #[pymodule_export]
     use crate::pool::{Pool, set_process_pool, set_thread_pool, thread_pool, threads};
 

@@ -4,11 +4,12 @@ import os
 import struct
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from datetime import datetime
 from pathlib import Path
 from typing import Any, BinaryIO
 
 import numpy as np
-from PIL import Image, ImageSequence, ImageStat, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageSequence, ImageStat, UnidentifiedImageError
 from PIL.TiffImagePlugin import TiffImageFile
 
 from charrec import threads
@@ -96,6 +97,18 @@ def upright(picture: Image.Image, factor: int = 1) -> Image.Image:
     flat = _with_square_pixels(flat.reduce(factor) if factor > 1 else flat, picture)
     turn = _TRANSPOSES.get(_orientation(picture))
     return flat if turn is None else flat.transpose(turn)
+
+
+def time_taken(picture: Image.Image) -> datetime | None:
+    try:
+        stamp = picture.getexif().get_ifd(ExifTags.IFD.Exif).get(ExifTags.Base.DateTimeOriginal)
+        return (
+            datetime.strptime(stamp.strip("\0 "), "%Y:%m:%d %H:%M:%S")
+            if isinstance(stamp, str)
+            else None
+        )
+    except _SIGNS_OF_DAMAGE:
+        return None
 
 
 def _orientation(picture: Image.Image) -> int:

@@ -1,5 +1,7 @@
 """Tells the columns that only say when or where a row was recorded. They are no inputs."""
 
+import re
+
 import numpy as np
 import polars as pl
 
@@ -13,6 +15,8 @@ _DAY = (
     rf"|(\d{{1,2}}[-. ]+)?{_MONTH}[-, ]+(\d{{1,2}},? )?\d{{2,4}}"
 )
 _DATE = rf"^(({_DAY})([T ,]+{_TIME})?|{_TIME})$"
+# Without its format, a spreadsheet's date is a count of days: these span 1955 to 2091.
+_DATE_NAME, _SERIALS = re.compile(r"(?i)\b(date|day|datum|fecha|timestamp)\b"), (20_000, 70_000)
 # Fewer rows may count up, or look like dates, by chance.
 _MIN_ROWS = 8
 
@@ -28,9 +32,15 @@ def is_date(cells: Cells, name: str) -> bool:
     return len(texts) > 0 and texts.str.contains(_DATE).sum() >= 0.9 * len(texts)
 
 
-def role(values: Floats) -> str | None:
+def role(name: str, values: Floats) -> str | None:
     """Why a column of numbers is no measurement, if that is plain from its values."""
     values = values[~np.isnan(values)]
+    if (
+        _DATE_NAME.search(name)
+        and len(values)
+        and _SERIALS[0] < values.min() <= values.max() < _SERIALS[1]
+    ):
+        return "a date"
     if len(values) < _MIN_ROWS or values[0] % 1 or (values % 1).any():
         return None
     if _are_dates(values):

@@ -79,12 +79,8 @@ def _records(text: str, delimiter: str, usual: int) -> pl.Series:
             return found["plain"].replace('"', _INCHES)
         inner = (found["quoted"] or "").split("\n")
         # Whole rows within one cell mean that two stray quotes have paired up.
-        if found["open"] or (
-            len(inner) > 1
-            and sum(_cell_count(line, delimiter) - 1 for line in inner) >= usual - 1 > 0
-            and delimiter != " "
-            and _cell_count(inner[-1], delimiter) >= usual
-        ):
+        are_rows = all(_cell_count(line, delimiter) == usual for line in inner[1:])
+        if found["open"] or (are_rows and delimiter != " " and (len(inner) - 1) * (usual - 1) > 1):
             number = text.count("\n", 0, found.start()) + 1
             raise DataError(
                 f'line {number} opens a quote (") that is not closed; close it, or delete it'
@@ -93,7 +89,9 @@ def _records(text: str, delimiter: str, usual: int) -> pl.Series:
 
     start, end = rf"(?<![^\n{mark}])", rf"(?![^\n{mark}])"
     padding = "" if delimiter == " " else " *"
-    pattern = rf'{start}(?:{padding}(?P<quoted>{_QUOTED}){padding}{end}|{padding}(?P<open>")(?![^\n{mark}]*")|(?P<plain>[^\n{mark}"]*"[^\n{mark}]*))'
+    quoted = rf"{padding}(?P<quoted>{_QUOTED}){padding}{end}"
+    unclosed = rf'{padding}(?P<open>")(?![^\n{mark}]*")'
+    pattern = rf'{start}(?:{quoted}|{unclosed}|(?P<plain>[^\n{mark}"]*"[^\n{mark}]*))'
     return pl.Series(re.sub(pattern, tidied, text).split("\n")).str.replace_all(
         "\0", "\n", literal=True
     )

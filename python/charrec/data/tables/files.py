@@ -37,9 +37,9 @@ def read_table(path: Path, use: TableUse, wanted: Sequence[str]) -> Table:
         return _read_parquet(path)
     if suffix == ".mat":
         return Table.of(pl.DataFrame(matrices.read_mat_columns(path, wanted)), has_variables=True)
-    decoded = charset_normalizer.from_bytes(
-        path.read_bytes(), cp_isolation=_ENCODINGS, threshold=1
-    ).best()
+    matches = charset_normalizer.from_bytes(path.read_bytes(), cp_isolation=_ENCODINGS, threshold=1)
+    # Text is hardly ever valid UTF-8 by chance, however odd it looks.
+    decoded = next((one for one in matches if "utf_8" in one.could_be_from_charset), matches.best())
     text = "\0" if decoded is None else str(decoded)
     if "\0" in text:
         raise DataError("it is not text, so it is not a table that charrec reads")

@@ -61,7 +61,7 @@ def _without_bookkeeping(cells: Cells, inputs: list[str], as_names: set[str]) ->
             return "a date"
         if not cells.column(name).count():
             return "empty"
-        return bookkeeping.role(cells.numbers(name).values) if cells.is_plain(name) else None
+        return bookkeeping.role(name, cells.numbers(name).values) if cells.is_plain(name) else None
 
     roles = {name: found for name in inputs if name not in as_names and (found := role(name))}
     if len(roles) == len(inputs):

@@ -13,10 +13,10 @@ from charrec.arrays import Floats
 from charrec.experiments.plots.canvas import BLUE, GREY, ORANGE, draw_pixels, figure, shown
 from charrec.files import PathLike
 from charrec.reading import Reader, Reading
+from charrec.reading.analysis import Analysis
 from charrec.reading.decoder import Decoded, classes_of
 from charrec.reading.drawing import annotated
 from charrec.reading.finder import Line
-from charrec.reading.reader import Analysis
 from charrec.reading.recogniser import cut_strips
 
 # A page is drawn at up to this many pixels a side, and a strip up to this many pixels long.

@@ -1,0 +1,104 @@
+"""A form file: a reference page, and the fields on it."""
+
+import re
+import tomllib
+from collections.abc import Callable
+from importlib import import_module
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import msgspec
+
+from charrec.errors import CharrecError, OptionError, naming, parsing, suggestion
+from charrec.files import PathLike
+from charrec.reading.pages import Page, open_document
+from charrec.reading.patterns import Pattern
+from charrec.reading.results import Box
+
+_MIN_SIDE = 4
+
+
+class Field(NamedTuple):
+    box: Box
+    pattern: Pattern | None
+    is_valid: Callable[[str], bool] | None
+
+
+class Form(NamedTuple):
+    reference: Page
+    fields: dict[str, Field]
+    files: tuple[Path, Path]
+    """The form file and its reference."""
+
+
+class _Field(msgspec.Struct):
+    box: tuple[float, float, float, float]
+    pattern: str | None = None
+    check: str | None = None
+
+
+class _Form(msgspec.Struct):
+    reference: str
+    fields: dict[str, Any]
+
+
+def load_form(path: PathLike) -> Form:
+    """Everything in it is checked before any page is read."""
+    with naming(path):
+        with parsing("a TOML file", tomllib.TOMLDecodeError, UnicodeDecodeError):
+            form = _converted(tomllib.loads(Path(path).read_text("utf-8-sig")), _Form)
+        if not form.fields:
+            raise OptionError("it has no fields; add one, as [fields.NAME] with a box")
+        source = Path(path).parent / form.reference
+        with naming(f"its reference {form.reference}"), open_document(source) as document:
+            reference = document.page(0)
+        fields = {}
+        for name, settings in form.fields.items():
+            with naming(f"field {name!r}"):
+                fields[name] = _field(_converted(settings, _Field), reference)
+        return Form(reference, fields, (Path(path), source))
+
+
+def _converted(settings: Any, kind: type[Any]) -> Any:
+    for key in settings if isinstance(settings, dict) else ():
+        if key not in kind.__struct_fields__:
+            raise OptionError(f"there is no key {key!r}; {suggestion(key, kind.__struct_fields__)}")
+    try:
+        return msgspec.convert(settings, kind)
+    except msgspec.ValidationError as error:
+        raise OptionError(str(error).replace("`", "").replace("$.", "")) from None
+
+
+def _field(settings: _Field, reference: Page) -> Field:
+    left, top, right, bottom = settings.box
+    width, height = (round(side * reference.scale) for side in reference.picture.size)
+    if not (
+        0 <= left <= right - _MIN_SIDE <= width - _MIN_SIDE
+        and 0 <= top <= bottom - _MIN_SIDE <= height - _MIN_SIDE
+    ):
+        raise OptionError(
+            f"its box must be left, top, right and bottom within the reference, which is {width} by {height}"
+        )
+    try:
+        pattern = None if settings.pattern is None else Pattern(settings.pattern)
+    except CharrecError as error:
+        raise OptionError(str(error).replace("`pattern`", "its pattern")) from None
+    return Field(
+        Box.scaled(settings.box, 1), pattern, _validator(settings.check) if settings.check else None
+    )
+
+
+def _validator(name: str) -> Callable[[str], bool]:
+    module = f"stdnum.{name}"
+    is_known = (
+        re.fullmatch(r"\w+(\.\w+)?", name)
+        and find_spec(module.rpartition(".")[0])
+        and find_spec(module)
+    )
+    is_valid = getattr(import_module(module), "is_valid", None) if is_known else None
+    if is_valid is None:
+        raise OptionError(
+            f"python-stdnum has no check {name!r}; it has luhn, iban, ean, isbn, verhoeff, us.ssn and others"
+        )
+    return lambda text: bool(is_valid(text.replace(" ", "")))

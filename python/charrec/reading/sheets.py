@@ -1,0 +1,68 @@
+"""What was read, as the rows of a CSV file or of a workbook."""
+
+import io
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime
+
+from charrec.errors import LimitError
+from charrec.reading.cell import Cell
+
+Value = Cell | str | int | float | bool | datetime | None
+# A leading zero makes it a code, and a spreadsheet keeps only 15 digits of a number.
+_NUMBER = re.compile(r"[-+]?(?=[.\d]{1,12}$|(?=.*\.)[.\d]{1,16}$)((0|[1-9]\d*)(\.\d+)?|\.\d+)")
+# With three digits after it, a lone comma may be either mark, so such a text stays as it is.
+_DECIMAL_COMMA = re.compile(r"[-+]?(0|[1-9]\d{0,11}),(\d{1,2}|\d{4})")
+_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}((,\d{3}){2,3}(\.\d{1,3})?|,\d{3}\.\d{1,6})")
+_DOUBTFUL = {"bg_color": "#FFE0B2", "italic": True}
+
+
+def plain_rows(rows: Iterable[Sequence[Value]]) -> Iterable[list[object]]:
+    return ([value.text if isinstance(value, Cell) else value for value in row] for row in rows)
+
+
+def workbook(sheets: Mapping[str, Iterable[Sequence[Value]]]) -> bytes:
+    """An xlsx file. Numbers that were read are numbers, and doubtful cells are coloured."""
+    import xlsxwriter
+
+    content = io.BytesIO()
+    options = {"in_memory": True, "default_date_format": "yyyy-mm-dd hh:mm:ss"}
+    with xlsxwriter.Workbook(content, options) as book:
+        formats: dict[tuple[bool, int], object] = {}
+        for name, rows in sheets.items():
+            sheet = book.add_worksheet(name)
+            for y, row in enumerate(rows):
+                for x, value in enumerate(row):
+                    written, decimals = _typed(value)
+                    key = (isinstance(value, Cell) and value.doubtful, decimals)
+                    if key not in formats:
+                        # So that 7.10 is still shown with its 0.
+                        shown = {"num_format": "0." + "0" * decimals} if decimals else {}
+                        formats[key] = book.add_format(shown | (_DOUBTFUL if key[0] else {}))
+                    write = (
+                        sheet.write_string if isinstance(written, str) and written else sheet.write
+                    )
+                    if write(
+                        y, x, written, None if isinstance(written, datetime) else formats[key]
+                    ):
+                        raise LimitError(
+                            "there is more than the limit of a workbook; write CSV instead"
+                        )
+            sheet.autofit()
+    return content.getvalue()
+
+
+def _typed(value: Value) -> tuple[Value, int]:
+    """With the number of its decimals."""
+    if not isinstance(value, Cell):
+        return value.encode(errors="backslashreplace").decode() if isinstance(
+            value, str
+        ) else value, 0
+    text = value.text
+    if _DECIMAL_COMMA.fullmatch(text):
+        text = text.replace(",", ".")
+    elif _GROUPED.fullmatch(text):
+        text = text.replace(",", "")
+    elif not _NUMBER.fullmatch(text):
+        return text, 0
+    return float(text), len(text.partition(".")[2])

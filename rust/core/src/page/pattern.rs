@@ -1,0 +1,386 @@
+//! The likeliest way to read a row of characters as matches of a regular expression.
+//!
+//! It is a Viterbi search over the states of the expression's automaton. Each character lies
+//! outside every match, or is read as one of its classes within one, or is dropped from one.
+
+use std::collections::BTreeMap;
+
+use regex_automata::dfa::{Automaton, StartKind, dense};
+use regex_automata::util::primitives::StateID;
+use regex_automata::util::{start, syntax};
+use regex_automata::{Anchored, MatchKind};
+
+use crate::error::require;
+use crate::{Error, Result};
+
+/// In bytes, of the automaton and of the work to build it.
+const MAX_SIZE: usize = 4 << 20;
+const BEAM: usize = 64;
+
+/// The following multiply the probability of a reading. Leaving a character out must cost
+/// something, or the shortest match would always win.
+const OUTSIDE: f32 = 0.1;
+/// A match that begins or ends within a word; and one that a single letter parts from a digit.
+const TOUCHING: f32 = 0.3;
+const INTERRUPTED: f32 = 1e-3;
+/// A space within a match that has no place for one.
+const CLOSED_SPACE: f32 = 0.3;
+/// A mark that the pattern needs and the recogniser did not see.
+const UNSEEN_MARK: f32 = 1e-3;
+const MARKS: &str = ".,:-/";
+/// A class that is less likely than this is not tried.
+const MIN_CHANCE: f32 = 1e-6;
+/// How much a likelier class that does not fit counts against the one that does.
+const MISFIT: f32 = 0.05;
+
+pub struct Pattern {
+    automaton: dense::DFA<Vec<u32>>,
+    start: StateID,
+}
+
+/// A row of characters.
+pub struct Row<'a> {
+    pub classes: &'a [&'a str],
+    /// For each character, the chance of every class.
+    pub chances: &'a [f32],
+    pub after_space: &'a [bool],
+    /// The row is one value, as in a form's boxes, so its spaces mean nothing.
+    pub is_one_value: bool,
+}
+
+/// One character of a match.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Matched {
+    /// Its place in the row; for a mark that was not seen, that of the next character.
+    pub place: usize,
+    pub class: usize,
+    pub confidence: f32,
+    pub is_seen: bool,
+    pub after_space: bool,
+    pub starts_match: bool,
+}
+
+/// `state` is None outside a match. `last` is an index into the trail.
+#[derive(Clone, Copy)]
+struct Path {
+    state: Option<StateID>,
+    score: f32,
+    last: Option<usize>,
+    /// What dropped characters and closed spaces take off the next character's confidence.
+    doubt: f32,
+}
+
+struct Search<'a> {
+    pattern: &'a Pattern,
+    row: &'a Row<'a>,
+    trail: Vec<(Matched, Option<usize>)>,
+}
+
+impl Pattern {
+    pub fn new(expression: &str) -> Result<Self> {
+        let limits = dense::Config::new()
+            .start_kind(StartKind::Anchored)
+            .match_kind(MatchKind::All)
+            .dfa_size_limit(Some(MAX_SIZE))
+            .determinize_size_limit(Some(MAX_SIZE));
+        let nfa = regex_automata::nfa::thompson::Config::new().nfa_size_limit(Some(MAX_SIZE));
+        let build = |unicode| {
+            let syntax = syntax::Config::new().unicode(unicode).utf8(unicode);
+            dense::Builder::new()
+                .configure(limits.clone())
+                .thompson(nfa.clone().utf8(unicode))
+                .syntax(syntax)
+                .build(expression)
+        };
+        // In Unicode, \w alone takes a large automaton, so that is kept for the patterns that need it.
+        let automaton =
+            build(!expression.is_ascii() || expression.contains(r"\p")).map_err(|error| {
+                let causes =
+                    std::iter::successors(Some(&error as &dyn std::error::Error), |cause| {
+                        cause.source()
+                    });
+                let cause = causes.last().map(ToString::to_string).unwrap_or_default();
+                Error::Invalid(if cause.contains("limit") {
+                    "is too large to search; use smaller counts, or fewer alternatives".into()
+                } else {
+                    format!(
+                        "is not a regular expression: {}",
+                        cause.rsplit("error: ").next().unwrap_or(&cause)
+                    )
+                })
+            })?;
+        let start = automaton.start_state(&start::Config::new().anchored(Anchored::Yes));
+        Ok(Self { start: start.map_err(|error| Error::Invalid(error.to_string()))?, automaton })
+    }
+
+    pub fn fits(&self, text: &str) -> bool {
+        self.after(self.start, text).is_some_and(|state| self.is_complete(state))
+    }
+
+    /// The characters of every match in the row.
+    pub fn search(&self, row: &Row) -> Result<Vec<Matched>> {
+        require!(
+            row.chances.len() == row.classes.len() * row.after_space.len(),
+            "each character needs its chances"
+        );
+        let mut search = Search { pattern: self, row, trail: Vec::new() };
+        let mut beam = vec![Path { state: None, score: 0.0, last: None, doubt: 1.0 }];
+        for place in 0..row.after_space.len() {
+            beam = search.step(&beam, place);
+        }
+        let is_done = |path: &&Path| path.state.is_none_or(|state| self.is_complete(state));
+        let best = beam.iter().filter(is_done).max_by(|a, b| a.score.total_cmp(&b.score));
+        let steps =
+            std::iter::successors(best.and_then(|path| path.last), |&index| search.trail[index].1);
+        let mut matched: Vec<Matched> = steps.map(|index| search.trail[index].0).collect();
+        if let Some((last, best)) = matched.first_mut().zip(best) {
+            last.confidence *= best.doubt;
+        }
+        matched.reverse();
+        Ok(matched)
+    }
+
+    fn after(&self, state: StateID, text: &str) -> Option<StateID> {
+        let state = text.bytes().fold(state, |state, byte| self.automaton.next_state(state, byte));
+        // The automaton reports a match one byte late, so a state can be alive only to say so.
+        let goes_on = || {
+            (0..=255)
+                .any(|byte| !self.automaton.is_dead_state(self.automaton.next_state(state, byte)))
+        };
+        (!self.automaton.is_dead_state(state) && (self.is_complete(state) || goes_on()))
+            .then_some(state)
+    }
+
+    fn is_complete(&self, state: StateID) -> bool {
+        self.automaton.is_match_state(self.automaton.next_eoi_state(state))
+    }
+}
+
+impl Search<'_> {
+    fn chances(&self, place: usize) -> &[f32] {
+        &self.row.chances[place * self.row.classes.len()..][..self.row.classes.len()]
+    }
+
+    /// The first character of the likeliest class at a place.
+    fn likeliest(&self, place: usize) -> char {
+        let chances = self.chances(place);
+        let best = (0..chances.len()).max_by(|&a, &b| chances[a].total_cmp(&chances[b]));
+        best.and_then(|class| self.row.classes[class].chars().next()).unwrap_or(' ')
+    }
+
+    /// The factor for a match to begin or end just before a place. It never cuts a number in two.
+    fn edge(&self, place: usize) -> f32 {
+        let is_joined = |place: usize| {
+            self.row.after_space.get(place).is_some_and(|&space| !space || self.row.is_one_value)
+        };
+        if place == 0 || !is_joined(place) {
+            return 1.0;
+        }
+        let (before, after) = (self.likeliest(place - 1), self.likeliest(place));
+        let is_between_digits = |place: usize| {
+            place > 0
+                && is_joined(place)
+                && is_joined(place + 1)
+                && [place - 1, place + 1].iter().all(|&n| self.likeliest(n).is_numeric())
+        };
+        let inner =
+            [(place - 1, before), (place, after)].into_iter().find(|&(n, _)| is_between_digits(n));
+        match inner {
+            _ if before.is_numeric() && after.is_numeric() => 0.0,
+            _ if before.is_alphabetic()
+                && after.is_alphabetic()
+                && !self.row.after_space[place] =>
+            {
+                0.0
+            }
+            Some((_, '.' | ',')) => 0.0,
+            Some((_, letter)) if letter.is_alphabetic() => INTERRUPTED,
+            _ => TOUCHING,
+        }
+    }
+
+    fn step(&mut self, beam: &[Path], place: usize) -> Vec<Path> {
+        let (pattern, edge) = (self.pattern, self.edge(place).ln());
+        let likeliest = self.chances(place).iter().copied().fold(MIN_CHANCE, f32::max);
+        let absent = (1.0 - self.chances(place).iter().sum::<f32>()).max(MIN_CHANCE);
+        let mut next = Vec::new();
+        for &path in beam {
+            if path.state.is_none_or(|state| pattern.is_complete(state)) {
+                let leaving = path.score + path.state.map_or(0.0, |_| edge);
+                let outside = (OUTSIDE * likeliest.max(absent)).ln();
+                next.push(Path { state: None, score: leaving + outside, ..path });
+                if path.state.is_none() || self.row.after_space[place] {
+                    let fresh = Path {
+                        state: Some(pattern.start),
+                        score: path.score + edge,
+                        doubt: 1.0,
+                        ..path
+                    };
+                    self.read(fresh, place, (false, true), &mut next);
+                }
+            }
+            let Some(state) = path.state else { continue };
+            let doubt = path.doubt * absent / (absent + MISFIT * (1.0 - absent));
+            next.push(Path { score: path.score + (absent * OUTSIDE.sqrt()).ln(), doubt, ..path });
+            if let Some(spaced) = pattern.after(state, " ") {
+                let cost = if self.row.after_space[place] { 0.0 } else { CLOSED_SPACE.ln() };
+                self.read(
+                    Path { state: Some(spaced), score: path.score + cost, ..path },
+                    place,
+                    (true, false),
+                    &mut next,
+                );
+            }
+            let closing = if self.row.after_space[place] && !self.row.is_one_value {
+                CLOSED_SPACE
+            } else {
+                1.0
+            };
+            let closed = Path {
+                score: path.score + closing.ln(),
+                doubt: path.doubt * closing.sqrt(),
+                ..path
+            };
+            self.read(closed, place, (false, false), &mut next);
+            self.read_after_unseen_mark(closed, place, &mut next);
+        }
+        let mut best: BTreeMap<Option<StateID>, Path> = BTreeMap::new();
+        for path in next.into_iter().filter(|path| path.score.is_finite()) {
+            let known = best.entry(path.state).or_insert(path);
+            *known = if path.score > known.score { path } else { *known };
+        }
+        let mut beam: Vec<Path> = best.into_values().collect();
+        beam[1..].sort_by(|a, b| b.score.total_cmp(&a.score));
+        beam.truncate(BEAM);
+        beam
+    }
+
+    /// Continues a match with each class that fits. Only the likeliest way to a state is kept.
+    fn read(
+        &mut self,
+        path: Path,
+        place: usize,
+        (after_space, starts_match): (bool, bool),
+        next: &mut Vec<Path>,
+    ) {
+        let Some(state) = path.state.filter(|_| path.score.is_finite()) else { return };
+        let candidates = self.chances(place).iter().enumerate().filter(|&(class, &chance)| {
+            chance > MIN_CHANCE && !self.row.classes[class].trim().is_empty()
+        });
+        let fitting: Vec<_> = candidates
+            .filter_map(|(class, &chance)| {
+                Some((class, chance, self.pattern.after(state, self.row.classes[class])?))
+            })
+            .collect();
+        let (fit, seen): (f32, f32) =
+            (fitting.iter().map(|one| one.1).sum(), self.chances(place).iter().sum());
+        let total = fit + MISFIT * (seen - fit).max(0.0) + (1.0 - seen).max(0.0);
+        for (class, chance, state) in fitting {
+            let confidence = (path.doubt * chance / total).min(1.0);
+            self.trail.push((
+                Matched { place, class, confidence, is_seen: true, after_space, starts_match },
+                path.last,
+            ));
+            next.push(Path {
+                state: Some(state),
+                score: path.score + chance.ln(),
+                last: Some(self.trail.len() - 1),
+                doubt: 1.0,
+            });
+        }
+    }
+
+    fn read_after_unseen_mark(&mut self, path: Path, place: usize, next: &mut Vec<Path>) {
+        let is_mark = |class: &usize| {
+            self.row.classes[*class].len() == 1 && MARKS.contains(self.row.classes[*class])
+        };
+        for class in (0..self.row.classes.len()).filter(is_mark).collect::<Vec<_>>() {
+            let Some(state) =
+                path.state.and_then(|state| self.pattern.after(state, self.row.classes[class]))
+            else {
+                continue;
+            };
+            let mark = Matched {
+                place,
+                class,
+                confidence: UNSEEN_MARK,
+                is_seen: false,
+                after_space: false,
+                starts_match: false,
+            };
+            self.trail.push((mark, path.last));
+            let marked = Path {
+                state: Some(state),
+                score: path.score + UNSEEN_MARK.ln(),
+                last: Some(self.trail.len() - 1),
+                ..path
+            };
+            self.read(marked, place, (false, false), next);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Each character is sure, but for an O, which may be a 0.
+    fn found(expression: &str, text: &str) -> (String, f32) {
+        let classes: Vec<&str> = "0123456789Og.-x".split_inclusive(|_| true).collect();
+        let chance = |written: char, class: &str| match (written, class) {
+            ('O', "O") => 0.6,
+            ('O', "0") => 0.4,
+            _ => f32::from(class.starts_with(written)),
+        };
+        let written = || text.char_indices().filter(|&(_, one)| one != ' ');
+        let chances: Vec<f32> = written()
+            .flat_map(|(_, one)| classes.iter().map(move |class| chance(one, class)))
+            .collect();
+        let after_space: Vec<bool> = written().map(|(n, _)| text[..n].ends_with(' ')).collect();
+        let row = Row {
+            classes: &classes,
+            chances: &chances,
+            after_space: &after_space,
+            is_one_value: false,
+        };
+        let matched = Pattern::new(expression).unwrap().search(&row).unwrap();
+        let spelt = matched.iter().map(|one| {
+            format!("{}{}", if one.starts_match { "|" } else { "" }, classes[one.class])
+        });
+        (spelt.collect(), matched.iter().map(|one| one.confidence).fold(1.0, f32::min))
+    }
+
+    #[test]
+    fn a_look_alike_is_mended_and_the_text_around_is_left_out() {
+        let (text, confidence) = found(r"\d+", "x 1O5g 77");
+        assert_eq!(text, "|105|77");
+        assert!(confidence > 0.9);
+    }
+
+    #[test]
+    fn a_number_is_never_cut_to_fit() {
+        for (expression, text) in [(r"\d{4}", "123456"), (r"\d\d", "12.5"), (r"\d+", "xg")] {
+            assert_eq!(found(expression, text).0, "");
+        }
+    }
+
+    #[test]
+    fn what_was_not_seen_is_doubtful() {
+        for (expression, text, expected) in
+            [(r"\d{4}\.\d", "12345", "|1234.5"), (r"\d{4}", "12 34", "|1234")]
+        {
+            let (text, confidence) = found(expression, text);
+            assert_eq!(text, expected);
+            assert!(confidence < 0.6);
+        }
+    }
+
+    #[test]
+    fn bad_and_huge_patterns_are_refused() {
+        assert!(Pattern::new("(").is_err_and(|error| error.to_string().contains("unclosed")));
+        assert!(
+            Pattern::new("[01]*1[01]{30}")
+                .is_err_and(|error| error.to_string().contains("too large"))
+        );
+    }
+}
