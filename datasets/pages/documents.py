@@ -4,10 +4,12 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
-from datasets.pages import paper
+from charrec.data.images import fonts
+from datasets.pages import paper, typefaces
 from datasets.pages.author import Author
 from datasets.pages.lettering import Lettering, Style
 from datasets.pages.scene import Scene, TrueLine, joined
+from datasets.pages.texts import FOREIGN, ODD
 
 
 def prose(author: Author) -> Scene:
@@ -136,6 +138,31 @@ def real_words(author: Author) -> Scene:
     return scene
 
 
+def symbols(author: Author) -> Scene:
+    """Rows of shapes that are mostly unknown, close or far apart, as on a sheet to teach from."""
+    random, height, shapes = author.random, max(author.height, 14), FOREIGN
+    style = author.style()
+    if not author.is_by_hand and random.chance(0.5):
+        style, shapes = typefaces.printed_style(fonts.default_font(), random, 0), FOREIGN * 3 + ODD
+    known = author.texts.digits(8) + author.texts.code().replace(" ", "") + ".-=+%÷"
+    gap, pitch = random.choice([0, random.uniform(0.7, 2.2)]), height * random.uniform(1.7, 2.8)
+    rows = [
+        [
+            random.choice(shapes if random.chance(0.7) else known)
+            for _ in range(random.randint(2, 7))
+        ]
+        for _ in range(random.randint(1, 3))
+    ]
+    lines = [list(map(style, row if gap else ["".join(row)])) for row in rows]
+    widths = [[(one.aspect + gap) * height for one in line] for line in lines]
+    scene = author.sheet(max(map(sum, widths)) + 2 * height, pitch * len(rows))
+    for number, (line, own) in enumerate(zip(lines, widths, strict=True)):
+        starts = zip(line, accumulate(own, initial=height), strict=False)
+        parts = [scene.write(one, left, (number + 0.5) * pitch, height) for one, left in starts]
+        scene.lines.append(joined(parts))
+    return scene
+
+
 def table(author: Author) -> Scene:
     random, texts, height = author.random, author.texts, author.height
     rows, columns = random.randint(2, 7), random.choice([1, 2, 3, 3, 4, 5])
@@ -231,10 +258,10 @@ def _in_cell(
 
 
 def form(author: Author) -> Scene:
-    """Printed labels, each with a line or a comb of boxes that is filled in."""
+    """Printed labels, each with a line or a comb of boxes. Most are filled in."""
     random, texts, height = author.random, author.texts, author.height
-    pitch, rows = height * random.uniform(2.2, 3.4), random.choice([1, 1, 2, 3])
-    cell, count = height * random.uniform(1, 1.9), random.randint(3, 10)
+    pitch, rows = height * random.uniform(2.1, 3.2), random.choice([1, 1, 1, 2, 3])
+    cell, count = height * random.uniform(1, 1.9), random.randint(2, 10)
     labels = (
         [author.typeface()(texts.label() + ":" * random.chance(0.6)) for _ in range(rows)]
         if random.chance(0.5)
@@ -250,20 +277,21 @@ def form(author: Author) -> Scene:
     )
     for row in range(rows):
         middle = (row + 0.5) * pitch
-        if random.chance(0.7):
+        if random.chance(0.75):
             entry = _comb(author, scene, style, [left + n * cell for n in range(count + 1)], middle)
         else:
             level = middle + height * random.uniform(0.35, 0.75)
             paper.add_rules(scene, [(left, level, scene.width, level)], height, random)
-            entry = scene.write(
-                style(texts.topic()()), left + random.uniform(0, height), middle, height
-            )
+            start = left + random.uniform(0, height)
+            entry = [scene.write(style(texts.topic()()), start, middle, height)]
         label = [scene.write(labels[row], 0.2 * height, middle, small)] if labels else []
-        scene.lines.append(joined([*label, entry]))
+        scene.lines += [joined(label + entry)] if label + entry else []
     return scene
 
 
-def _comb(author: Author, scene: Scene, style: Style, xs: list[float], middle: float) -> TrueLine:
+def _comb(
+    author: Author, scene: Scene, style: Style, xs: list[float], middle: float
+) -> list[TrueLine]:
     random, texts, height = author.random, author.texts, author.height
     top, bottom = (middle + side * height * random.uniform(0.62, 1) for side in (-1, 1))
     gap, teeth = height * random.uniform(0.06, 0.2), bottom - height * random.uniform(0.3, 0.7)
@@ -282,12 +310,12 @@ def _comb(author: Author, scene: Scene, style: Style, xs: list[float], middle: f
     paper.add_rules(scene, rules, height, random)
     text = random.weighted(
         {texts.digits(len(xs)): 6, texts.date(): 1, texts.code(): 2, texts.word().upper(): 2}
-    ).replace(" ", "")
+    ).replace(" ", "")[: random.choice([0, random.randint(1, len(xs)), len(xs), len(xs)])]
     parts = [
         _in_cell(author, scene, style(one), sides, middle, 0.5)
         for one, sides in zip(text, pairwise(xs), strict=False)
     ]
-    return joined(parts, "")
+    return [joined(parts, "")] if parts else []
 
 
 def giant(author: Author) -> Scene:

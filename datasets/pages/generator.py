@@ -9,7 +9,7 @@ from datasets.pages.author import Author
 from datasets.pages.sampler import Sampler
 from datasets.pages.scene import Page, Scene, TrueLine
 from datasets.pages.sources import Sources
-from datasets.pages.texts import ACCENTED, FOREIGN, READ_AS
+from datasets.pages.texts import ACCENTED, FOREIGN, ODD, READ_AS
 
 Layout = Callable[[Author], Scene]
 
@@ -20,8 +20,9 @@ LAYOUTS: dict[Layout, float] = {
     documents.notes: 5,
     documents.single_line: 26,
     documents.real_words: 1.5,
+    documents.symbols: 3.5,
     documents.table: 13,
-    documents.form: 6,
+    documents.form: 9,
     documents.giant: 1.5,
     documents.no_text: 3,
     documents.bare_paper: 3,
@@ -74,7 +75,7 @@ def _labelled(line: TrueLine, random: Sampler) -> TrueLine:
     def label(character: str) -> str:
         if character in ACCENTED and random.chance(_PLAIN_SHARE):
             return ACCENTED[character]
-        is_foreign = character in FOREIGN or (character.isalpha() and character > "µ")
+        is_foreign = character in FOREIGN + ODD or (character.isalpha() and character > "µ")
         return UNKNOWN if is_foreign else READ_AS.get(character, character)
 
     return replace(line, text="".join(map(label, line.text)))

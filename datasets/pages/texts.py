@@ -11,6 +11,15 @@ from datasets.pages.sampler import Sampler
 SIGNS = "€£¥°±µ×÷"
 ASCII = string.digits + string.ascii_letters + string.punctuation
 FOREIGN = "αβγδζθλξπσφψωΓΔΘΛΞΠΣΦΨΩбджлфцчшщыэюяБДЖИЛЦЧШЯ§¶†‡©®™½¼¾²³¹√∞≠≈≤≥∑∫∴←→↑↓♀♂♠♣♥♦★☆✓♪¢₹ß¿Øæ"
+# Arrows, mathematics, pictographs and Georgian: more shapes that are none of ours, from one font.
+_ODD_RANGES = (
+    (0x2190, 0x21B8),
+    (0x2227, 0x2236),
+    (0x2241, 0x22A8),
+    (0x2600, 0x2670),
+    (0x10D0, 0x10F1),
+)
+ODD = "".join(chr(code) for codes in _ODD_RANGES for code in range(*codes))
 ACCENTED = dict(zip("äöüéèêáàâíóúñçåÄÖÜÉ", "aoueeeaaaiouncaAOUE", strict=True))
 READ_AS = {"−": "-", "–": "-", "·": ".", "’": "'", "“": '"', "”": '"'}
 

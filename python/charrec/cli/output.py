@@ -27,8 +27,8 @@ class Notes(logging.Handler):
         )
 
 
-def result(text: object) -> None:
-    print(printable(text))
+def result(*columns: object) -> None:
+    print(*map(printable, columns), sep="\t")
 
 
 def note(text: object) -> None:

@@ -2,12 +2,13 @@
 
 import os
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from charrec import files, outputs
 from charrec.cli import output, shared
 from charrec.cli.progress import counter
 from charrec.data.images import folders
@@ -16,14 +17,17 @@ from charrec.errors import (
     OptionError,
     naming,
 )
-from charrec.reading import Page, Reading, open_reader
+from charrec.reading import Page, open_reader
 from charrec.reading.batch import Place, each_page
+from charrec.reading.jobs import Report, choose_job
 from charrec.reading.pages import is_page_file, open_document
-from charrec.reading.results import LineRow
+from charrec.reading.sheets import Sheets
 from charrec.threads import limit_threads
 
 EPILOG = (
-    "Examples: charrec read photo.jpg\n\ncharrec read scans/ --alphabet digits --csv numbers.csv"
+    "Examples: charrec read photo.jpg\n\n"
+    "charrec read meters/ --pattern number --largest --csv readings.csv\n\n"
+    "charrec read sheet.jpg --table --xlsx sheet.xlsx"
 )
 _STDIN = "-"
 
@@ -39,11 +43,22 @@ def command(
         str | None, shared.option("one trained on images; else the bundled one", "FILE")
     ] = None,
     alphabet: shared.Alphabet = None,
+    pattern: Annotated[
+        str | None, shared.option("read only this: number, date, time or a regular expression", "P")
+    ] = None,
+    largest: Annotated[
+        bool, shared.option("keep only the largest text, as on a meter", None, "--largest")
+    ] = False,
+    table: Annotated[bool, shared.option("read tables, cell by cell", None, "--table")] = False,
+    form: Annotated[Path | None, shared.option("read the fields that it names", "TOML")] = None,
     annotate: Annotated[
         Path | None,
         shared.option("draw the answers, to a file or into a folder", "PATH", group="Output"),
     ] = None,
     csv: shared.Csv = None,
+    xlsx: Annotated[
+        Path | None, shared.option("write the rows as a workbook", "FILE", group="Output")
+    ] = None,
     json: Annotated[
         bool, shared.option("print a JSON line a page", None, "--json", group="Output")
     ] = False,
@@ -51,47 +66,55 @@ def command(
 ) -> None:
     """Find and read the numbers and text in photos, scans and drawings."""
     model_path = shared.model_path(model, newest=False)
-    reader, paths = open_reader(model_path, alphabet), folders.expand(images, is_page_file)
+    job = choose_job(open_reader(model_path, alphabet, pattern, largest), table, form)
+    paths = folders.expand(images, is_page_file)
     shared.check_csv(csv, json)
-    shared.check_outputs([model_path, *paths], csv=csv)
+    if xlsx and xlsx.suffix.lower() != ".xlsx":
+        raise OptionError(f"--xlsx {xlsx}: end the name in .xlsx")
+    inputs = [*job.files, *paths]
+    shared.check_outputs([model_path, *inputs], csv=csv, other=[(xlsx, outputs.WORKBOOK)])
     picture_path = _picture_paths(annotate, paths, images)
     sources = [sys.stdin.buffer if str(path) == _STDIN else path for path in paths]
 
-    def read(place: Place, page: Page) -> Reading:
-        reading = reader.read(page)
+    def read(place: Place, page: Page) -> Report:
+        report = job(place, page)
         if picture_path:
             from charrec.reading import drawing
 
-            shared.check_outputs([], plot=picture_path(place))
-            drawing.save_picture(drawing.annotated(page, reading), picture_path(place))
-        return reading
+            shared.check_outputs(job.files, plot=picture_path(place))
+            picture = drawing.annotated(page.turned(report.turned), report.cells, report.outlines)
+            drawing.save_picture(picture, picture_path(place))
+        return report
 
     failed = done = 0
     with (
         limit_threads(threads),
-        output.csv_writer(csv) as write,
+        output.csv_writer(csv) as write_csv,
         counter(len(paths), "files") as update,
     ):
-        write([("file", "page", *LineRow._fields)])
-        for place, result in each_page(sources, read):
+        sheets = Sheets(job.header, write_csv, keep=bool(xlsx))
+        for place, report in each_page(sources, read):
             update(place.source)
-            if isinstance(result, CharrecError):
+            if isinstance(report, CharrecError):
                 failed += 1
-                output.fault(result)
+                output.fault(report)
                 continue
             done += 1
-            # A page without text still has a row.
-            rows: Sequence[Sequence[object]] = result.rows() or [[None] * len(LineRow._fields)]
-            write((place.name, place.page, *row) for row in rows)
+            caption = str(place) if len(paths) > 1 or place.pages > 1 else None
+            sheets.add(report.blocks, caption)
             if json:
-                output.as_json({"file": place.name, "page": place.page, **result.to_dict()})
-            elif csv is None:
-                _print(place, result, named=len(paths) > 1 or place.pages > 1)
-            _remark(place, result)
+                output.as_json({"file": place.name, "page": place.page, **report.plain()})
+            elif not (csv or xlsx):
+                _print(report.lines, caption)
+            for note in report.notes:
+                output.note(f"{place}: {note}")
         if not done:
             raise typer.Exit(2)
-    if annotate:
-        output.note(f"Wrote {annotate}")
+    if xlsx:
+        with files.replacing(xlsx) as file:
+            file.write(sheets.workbook())
+    for path in filter(None, (xlsx, annotate)):
+        output.note(f"Wrote {path}")
     shared.exit_for_faults(failed, done)
 
 
@@ -130,13 +153,8 @@ def _page_count(path: Path) -> int:
         return len(document)
 
 
-def _print(place: Place, reading: Reading, named: bool) -> None:
-    if named:
-        output.result(f"==> {place} <==")
-    for line in reading.lines:
-        output.result(line)
-
-
-def _remark(place: Place, reading: Reading) -> None:
-    for note in reading.notes():
-        output.note(f"{place}: {note}")
+def _print(lines: list[str], caption: str | None) -> None:
+    if caption:
+        output.result(f"==> {caption} <==")
+    for line in lines:
+        output.result(*line.split("\t"))

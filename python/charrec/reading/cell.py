@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Self
 
-from charrec.reading.results import Box, Character
+from charrec.reading.results import Box, Character, Reading
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,10 @@ class Cell:
         return cls(
             text, confidence, any(one.doubtful for one in characters), box, tuple(characters)
         )
+
+    @classmethod
+    def of_lines(cls, reading: Reading) -> list[Self]:
+        return [cls.of(line, Box.around(one.box for one in line)) for line in reading.by_line()]
 
     @classmethod
     def unread(cls, box: Box) -> Self:

@@ -1,5 +1,6 @@
 """A page with its boxes and answers drawn on it."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -11,25 +12,30 @@ from PIL.PngImagePlugin import PngInfo
 from charrec import files, outputs
 from charrec.data.images import fonts
 from charrec.model.predictions import MARKS
+from charrec.reading.cell import Cell
+from charrec.reading.jobs import Outline
 from charrec.reading.pages import Page
-from charrec.reading.results import Box, Reading
+from charrec.reading.results import Box
 from charrec.text import printable
 
-SURE, DOUBTFUL = "#0b6fb8", "#d9590b"
+SURE, DOUBTFUL, _OUTLINE = "#0b6fb8", "#d9590b", "#1a9850"
 # Small characters are enlarged towards this height, so that their answers can be read.
 _LEGIBLE, _MAX_SIDE = 40, 5000
 
 
-def annotated(page: Page, reading: Reading) -> Image.Image:
-    """Upright; doubtful characters are orange and have a question mark."""
+def annotated(page: Page, cells: Sequence[Cell], outlines: Sequence[Outline] = ()) -> Image.Image:
+    """What is doubtful is orange, and has a question mark."""
     tags = [
         (one.box, one.text + "?" * one.doubtful, DOUBTFUL if one.doubtful else SURE)
-        for one in reading.characters
+        for cell in cells
+        for one in cell.characters or [cell] * cell.doubtful
     ]
-    return tagged(page.turned(reading.turned), tags)
+    return tagged(page, tags, outlines)
 
 
-def tagged(page: Page, tags: list[tuple[Box, str, str]]) -> Image.Image:
+def tagged(
+    page: Page, tags: list[tuple[Box, str, str]], outlines: Sequence[Outline] = ()
+) -> Image.Image:
     """Each tag is a box, its text and its colour. A mark's tag goes below it."""
     heights = [(box.bottom - box.top) / page.scale for box, _, _ in tags] or [_LEGIBLE]
     zoom = max(
@@ -42,6 +48,9 @@ def tagged(page: Page, tags: list[tuple[Box, str, str]]) -> Image.Image:
     picture = picture.resize((round(picture.width * zoom), round(picture.height * zoom)))
     canvas = ImageOps.expand(picture, (0, margin, 0, 16), "white")
     draw = ImageDraw.Draw(canvas)
+    for outline in outlines:
+        points = np.array(outline) * zoom / page.scale + (0, margin)
+        draw.line(points.ravel().tolist(), _OUTLINE, 2 + max(canvas.size) // 800)
     for box, text, colour in tags:
         left, top, right, bottom = np.array(box) * zoom / page.scale + (0, margin, 0, margin)
         is_mark, size = text[0] in MARKS, max(14, round(0.42 * (bottom - top)))

@@ -13,6 +13,7 @@ from charrec.reading.analysis import Analyser, Analysis
 from charrec.reading.decoder import Decoded, classes_of
 from charrec.reading.glyphs import glyphs_in
 from charrec.reading.pages import Page
+from charrec.reading.patches import with_all_ink
 from charrec.reading.patterns import Pattern
 from charrec.reading.results import Box, Character, Reading
 from charrec.reading.taught import TaughtReader
@@ -45,7 +46,7 @@ class Reader:
         largest: bool = False,
     ) -> None:
         self.model = model if isinstance(model, ReaderModel) else bundled_reader()
-        self.pattern, self._largest = None if pattern is None else Pattern(pattern), largest
+        self.pattern, self.keeps_largest = None if pattern is None else Pattern(pattern), largest
         classes = classes_of(self.model)
         self._taught = TaughtReader(model, classes) if isinstance(model, Model) else None
         if isinstance(model, Model) and self._taught:
@@ -65,7 +66,7 @@ class Reader:
         rows = [self._row(row, analysis.page.scale, self.pattern, False) for row in analysis.rows]
         left_out = tuple(text for row in rows for text in row.left_out)
         lines = [[one for phrase in row.phrases for one in phrase] for row in rows]
-        if self._largest:
+        if self.keeps_largest:
             lines = [
                 max((phrase for row in rows for phrase in row.phrases), key=_prominence, default=[])
             ]
@@ -112,7 +113,7 @@ class Reader:
         self, texts: Sequence[Decoded], scale: float, pattern: Pattern | None, is_one_value: bool
     ) -> _Row:
         if self._taught:
-            texts = [self._taught(text, self._alphabet.priors) for text in texts]
+            texts = [self._taught(text, self._alphabet.priors) for text in with_all_ink(texts)]
         lines = [self._placed(text, scale) for text in texts]
         if pattern is None:
             return _Row(

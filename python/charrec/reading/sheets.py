@@ -2,8 +2,9 @@
 
 import io
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import datetime
+from pathlib import Path
 
 from charrec.errors import LimitError
 from charrec.reading.cell import Cell
@@ -17,8 +18,39 @@ _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}((,\d{3}){2,3}(\.\d{1,3})?|,\d{3}\.\d{1
 _DOUBTFUL = {"bg_color": "#FFE0B2", "italic": True}
 
 
-def plain_rows(rows: Iterable[Sequence[Value]]) -> Iterable[list[object]]:
-    return ([value.text if isinstance(value, Cell) else value for value in row] for row in rows)
+class Sheets:
+    """Takes the pages in turn. CSV is written as they come, and a workbook at the end."""
+
+    def __init__(
+        self,
+        header: Sequence[str],
+        write_csv: Callable[[Iterable[Iterable[object]]], object],
+        keep: bool,
+    ) -> None:
+        """Without a header, each block is a grid, which gets a worksheet of its own.
+
+        The rows stay in memory only if they are to `keep` for a workbook.
+        """
+        self._write_csv, self._has_header, self._keep = write_csv, bool(header), keep
+        self._sheets: dict[str, list[Sequence[Value]]] = {"read": [header]} if header else {}
+        write_csv([header] * bool(header))
+
+    def add(self, blocks: Iterable[Sequence[Sequence[Value]]], caption: str | None) -> None:
+        """In CSV, grids are parted by an empty row, and follow their `caption`."""
+        for rows in blocks:
+            if self._has_header:
+                self._sheets["read"] += rows if self._keep else []
+            else:
+                self._write_csv([[]] * bool(self._sheets) + [[caption]] * bool(caption))
+                # Excel allows 31 characters in a name, and not all signs.
+                name = re.sub(r"[^\w .,-]", "_", Path(caption or "table").name)[-24:]
+                self._sheets[f"{len(self._sheets) + 1} {name}"] = list(rows) if self._keep else []
+            self._write_csv(
+                [one.text if isinstance(one, Cell) else one for one in row] for row in rows
+            )
+
+    def workbook(self) -> bytes:
+        return workbook(self._sheets)
 
 
 def workbook(sheets: Mapping[str, Iterable[Sequence[Value]]]) -> bytes:

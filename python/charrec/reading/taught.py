@@ -18,6 +18,7 @@ from charrec.model.predictions import MARKS
 from charrec.model.reader import UNKNOWN
 from charrec.reading.decoder import Decoded
 from charrec.reading.glyphs import glyphs_in
+from charrec.reading.patches import spaces_between
 
 _MAX_PIECES = 3
 # In heights of the line: the widest gap within one character, and the widest character.
@@ -63,7 +64,7 @@ class TaughtReader:
         weighed *= chances[path].sum(axis=1, keepdims=True) / weighed.sum(
             axis=1, keepdims=True
         ).clip(1e-30)
-        after_space = text.after_space[[spans[n][0] for n in path]]
+        after_space = spaces_between(boxes[path], text.line.height)
         return replace(text, chances=weighed, boxes=boxes[path], after_space=after_space)
 
     def _chances(self, images: list[np.ndarray]) -> Singles:

@@ -21,6 +21,7 @@ from charrec.reading import Box, Page, Reader, drawing
 from charrec.reading.decoder import Decoded
 from charrec.reading.glyphs import Glyph, glyphs_in
 from charrec.reading.pages import only_page
+from charrec.reading.patches import with_all_ink
 
 log = logging.getLogger("charrec")
 # Two boxes are one character only if the gap is under this share of every gap between characters.
@@ -48,7 +49,7 @@ def cut_sheet(source: Any, text: str) -> Dataset:
         log.info("Turned the sheet by %d degrees.", analysis.turned)
     page, counts = analysis.page, [len(text) for text in wanted]
     lines = [
-        _cut_row(row, counts[min(number, len(counts) - 1)])
+        _cut_row(with_all_ink(row), counts[min(number, len(counts) - 1)])
         for number, row in enumerate(analysis.rows)
     ]
     texts = _text_of_each(wanted, len(lines))

@@ -52,6 +52,10 @@ impl Pyramid {
         strips.into_iter().map(|strip| to_array(py, strip)).collect()
     }
 
+    fn patches(&self, py: Python, sides: [f32; 4], height: f32, light: bool) -> Vec<[f32; 4]> {
+        py.detach(|| page::patches_in(&self.0, sides, height, light))
+    }
+
     /// For each box, with the height and the polarity of its line: its ink's sides and pixels.
     #[expect(clippy::type_complexity)]
     fn inks<'py>(

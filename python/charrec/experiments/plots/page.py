@@ -14,6 +14,7 @@ from charrec.experiments.plots.canvas import BLUE, GREY, ORANGE, draw_pixels, fi
 from charrec.files import PathLike
 from charrec.reading import Reader, Reading
 from charrec.reading.analysis import Analysis
+from charrec.reading.cell import Cell
 from charrec.reading.decoder import Decoded, classes_of
 from charrec.reading.drawing import annotated
 from charrec.reading.finder import Line
@@ -64,7 +65,7 @@ def page_stages(reader: Reader, analysis: Analysis, reading: Reading, path: Path
         _outline(lines, [text for row in analysis.rows for text in row], BLUE)
         _outline(lines, analysis.unread, ORANGE)
         # The page is upright already.
-        draw_pixels(answers, np.asarray(annotated(small, Reading(reading.characters))), "answers")
+        draw_pixels(answers, np.asarray(annotated(small, Cell.of_lines(reading))), "answers")
         _strips(strips, reader, texts)
 
 

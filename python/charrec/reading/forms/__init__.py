@@ -1,9 +1,11 @@
 """Reads the same fields from many pages of one form."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
+from typing import Any, Self
 
 import cv2
+import msgspec
 import numpy as np
 from PIL import Image
 
@@ -31,6 +33,15 @@ class Fields(dict[str, Cell]):
 
     is_this_form: bool = True
     """If not, every field is doubtful."""
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"is_this_form": self.is_this_form, "fields": msgspec.to_builtins(dict(self))}
+
+    @classmethod
+    def from_dict(cls, plain: Mapping[str, Any]) -> Self:
+        fields = cls(msgspec.convert(plain["fields"], dict[str, Cell]))
+        fields.is_this_form = plain["is_this_form"]
+        return fields
 
 
 class FormReader:

@@ -1,7 +1,7 @@
 """Lays a page over a form's reference, whatever its shift, scale, turn and perspective.
 
-Corners that look alike give one guess, and the frames of the two pictures give others, for forms
-that are all grid. Each guess is refined on the ink, and the one that covers most of it wins.
+Corners that look alike give one guess, and the outlines of the print and of the picture give
+others, for forms that are all grid. Each guess is refined on the ink, and the one that covers most of it wins.
 """
 
 from collections.abc import Iterator
@@ -15,7 +15,7 @@ from charrec.reading.pages import Page
 from charrec.reading.results import Box
 
 # Pages are compared at about this many pixels.
-_PIXELS, _KEYPOINTS = 400_000, 1500
+_PIXELS, _KEYPOINTS, _MIN_MATCHES = 400_000, 1500, 9
 # Ink is up to this wide, in those pixels, and matches ink that lies within this many.
 _STROKE, _NEAR = 9, 2
 # A guess that matches this share of the ink ends the search.
@@ -27,7 +27,7 @@ class Alignment(NamedTuple):
     matrix: Floats
     """From the reference's small picture to the page's."""
     agreement: float
-    """The share of the ink of either that the other has too, beyond chance; the smaller of the two."""
+    """The share of ink that the other has too, beyond chance, for whichever has less."""
 
 
 class Sketch:
@@ -57,13 +57,11 @@ class Sketch:
 
 def align(reference: Sketch, page: Sketch) -> Alignment:
     best = Alignment(np.eye(3), -1.0)
-    for guess, levels in _guesses(reference, page):
-        for matrix in (guess, _refined(reference, page, guess, levels)):
-            best = max(
-                best,
-                Alignment(matrix, _agreement(reference, page, matrix)),
-                key=lambda one: one.agreement,
-            )
+    for guesses, levels in _guesses(reference, page):
+        for guess in guesses:
+            for matrix in (guess, _refined(reference, page, guess, levels)):
+                found = Alignment(matrix, _agreement(reference, page, matrix))
+                best = max(best, found, key=lambda one: one.agreement)
         if best.agreement > _CONVINCING:
             break
     return best
@@ -98,29 +96,45 @@ def laid_over(reference: Sketch, page: Sketch, matrix: Floats) -> Singles:
     )
 
 
-def _guesses(reference: Sketch, page: Sketch) -> Iterator[tuple[Floats, tuple[int, ...]]]:
-    """Each with the reductions at which it needs refining."""
-    if min(len(reference.points), len(page.points)) > 8:
-        pairs = cv2.BFMatcher(cv2.NORM_HAMMING).knnMatch(reference.descriptors, page.descriptors, 2)
-        clear = [first for first, second in pairs if first.distance < 0.85 * second.distance]
-        if len(clear) > 8:
-            ours, theirs = (
-                reference.points[[one.queryIdx for one in clear]],
-                page.points[[one.trainIdx for one in clear]],
-            )
-            matrix, _ = cv2.findHomography(ours, theirs, cv2.USAC_MAGSAC, 3.0)
-            if matrix is not None:
-                yield matrix, (4,)
-    frames = [
-        np.array([[0, 0], [w, 0], [w, h], [0, h]], np.float32)
-        for w, h in (reference.size, page.size)
-    ]
+def _guesses(reference: Sketch, page: Sketch) -> Iterator[tuple[list[Floats], tuple[int, ...]]]:
+    """In groups that are weighed together, each with the reductions at which it needs refining."""
+    yield _by_corners(reference, page), (4,)
     is_turned = (reference.size[0] > reference.size[1]) != (page.size[0] > page.size[1])
-    for quarters in (1, 3, 0) if is_turned else (0, 2):
-        yield (
-            cv2.getPerspectiveTransform(frames[0], np.roll(frames[1], quarters, axis=0)),
-            (16, 8, 4),
+    for outline, levels in ((_print_outline, (8, 4)), (_frame, (16, 8, 4))):
+        ours, theirs = outline(reference), outline(page)
+        turns = (
+            np.roll(theirs, quarters, axis=0) for quarters in ((1, 3) if is_turned else (0, 2))
         )
+        yield [cv2.getPerspectiveTransform(ours, turned) for turned in turns], levels
+
+
+def _by_corners(reference: Sketch, page: Sketch) -> list[Floats]:
+    if min(len(reference.points), len(page.points)) < _MIN_MATCHES:
+        return []
+    pairs = cv2.BFMatcher(cv2.NORM_HAMMING).knnMatch(reference.descriptors, page.descriptors, 2)
+    clear = [first for first, second in pairs if first.distance < 0.85 * second.distance]
+    if len(clear) < _MIN_MATCHES:
+        return []
+    ours = reference.points[[one.queryIdx for one in clear]]
+    theirs = page.points[[one.trainIdx for one in clear]]
+    matrix, _ = cv2.findHomography(ours, theirs, cv2.USAC_MAGSAC, 3.0)
+    return [] if matrix is None else [matrix]
+
+
+def _frame(sketch: Sketch) -> Singles:
+    width, height = sketch.size
+    return np.array([[0, 0], [width, 0], [width, height], [0, height]], np.float32)
+
+
+def _print_outline(sketch: Sketch) -> Singles:
+    """The four corners of the largest piece of ink, which is the grid, in the frame's order."""
+    ink = cv2.dilate((sketch.ink > 0.4).astype(np.uint8), np.ones((3, 3), np.uint8))
+    pieces = cv2.findContours(ink, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
+    if not pieces:
+        return _frame(sketch)
+    points = max(map(cv2.convexHull, pieces), key=cv2.contourArea)[:, 0].astype(np.float32)
+    shares = points / np.ptp(points, axis=0).clip(1)
+    return points[(shares @ [[-1, 1, 1, -1], [-1, -1, 1, 1]]).argmax(axis=0)]
 
 
 def _refined(reference: Sketch, page: Sketch, matrix: Floats, levels: tuple[int, ...]) -> Floats:

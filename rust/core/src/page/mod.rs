@@ -17,7 +17,7 @@ mod strip;
 mod trace;
 
 pub use decoder::{Decoder, Token};
-pub use ink::{Ink, ink_in};
+pub use ink::{Ink, ink_in, patches_in};
 pub use lexicon::Lexicon;
 pub use lines::{Found, find_lines};
 pub use maps::Maps;

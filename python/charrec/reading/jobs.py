@@ -1,0 +1,146 @@
+"""What is read from each page of a batch: its lines, its tables, or the fields of a form."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+
+from charrec.errors import OptionError, listing
+from charrec.files import PathLike
+from charrec.reading.batch import Place
+from charrec.reading.cell import Cell
+from charrec.reading.pages import Page
+from charrec.reading.reader import Reader
+from charrec.reading.results import Box, LineRow
+from charrec.reading.sheets import Value
+
+if TYPE_CHECKING:
+    from charrec.reading.forms import Form
+
+Rows = Sequence[Sequence[Value]]
+Outline = Sequence[tuple[float, float]]
+
+
+class Report(NamedTuple):
+    """What was read on one page, in each of the forms that it is shown in."""
+
+    lines: list[str]
+    notes: list[str]
+    plain: Callable[[], dict[str, Any]]
+    """For JSON."""
+    blocks: list[Rows]
+    """Rows that go under the job's header or, if it has none, grids of their own."""
+    cells: list[Cell]
+    outlines: Sequence[Outline] = ()
+    turned: int = 0
+
+
+class Job(Protocol):
+    header: tuple[str, ...]
+    files: tuple[Path, ...]
+    """What it reads beside the pages."""
+
+    def __call__(self, place: Place, page: Page) -> Report: ...
+
+
+def choose_job(reader: Reader, table: bool = False, form: PathLike | None = None) -> Job:
+    if table and form:
+        raise OptionError("`table` and `form` do not go together; choose one")
+    if (table or form) and (reader.pattern or reader.keeps_largest):
+        raise OptionError(
+            "`pattern` and `largest` pick from a whole page, so they do not go with `table` or "
+            "`form`; a form file gives each field its own pattern"
+        )
+    if form:
+        from charrec.reading.forms import load_form
+
+        return FormJob(reader, load_form(form))
+    return TableJob(reader) if table else LineJob(reader)
+
+
+class LineJob:
+    files: tuple[Path, ...] = ()
+
+    def __init__(self, reader: Reader) -> None:
+        self._reader = reader
+        self.header = ("file", "page", *LineRow._fields, *["taken"] * reader.keeps_largest)
+
+    def __call__(self, place: Place, page: Page) -> Report:
+        reading = self._reader.read(page)
+        taken = [page.taken] * self._reader.keeps_largest
+        cells = Cell.of_lines(reading)
+        rows: list[Sequence[Value]] = [
+            (row.line, cell, *row[2:]) for row, cell in zip(reading.rows(), cells, strict=True)
+        ]
+        # A page without text still has a row.
+        rows = rows or [[None] * len(LineRow._fields)]
+        return Report(
+            reading.lines,
+            reading.notes(),
+            lambda: reading.to_dict() | {"taken": time and time.isoformat() for time in taken},
+            [[(place.name, place.page, *row, *taken) for row in rows]],
+            cells,
+            turned=reading.turned,
+        )
+
+
+class TableJob:
+    header: tuple[str, ...] = ()
+    files: tuple[Path, ...] = ()
+
+    def __init__(self, reader: Reader) -> None:
+        self._reader = reader
+
+    def __call__(self, place: Place, page: Page) -> Report:
+        from charrec.reading.tables import find_tables
+
+        tables = find_tables(self._reader, page)
+        named = {
+            f"{f'table {number}, ' * (len(tables) > 1)}row {y}, column {x}": cell
+            for number, table in enumerate(tables, 1)
+            for y, row in enumerate(table.rows, 1)
+            for x, cell in enumerate(row, 1)
+        }
+        return Report(
+            "\n\n".join(map(str, tables)).splitlines(),
+            _doubts(named) if tables else ["no table found"],
+            lambda: {"tables": [table.to_dict() for table in tables]},
+            [table.rows for table in tables],
+            list(named.values()),
+            [line for one in tables for line in (*one.corners, *zip(*one.corners, strict=True))],
+            tables[0].turned if tables else 0,
+        )
+
+
+class FormJob:
+    def __init__(self, reader: Reader, form: "Form") -> None:
+        from charrec.reading.forms import FormReader
+
+        self._reader = FormReader(reader, form)
+        self.files: tuple[Path, ...] = form.files
+        self.header = ("file", "page", *form.fields, "doubtful")
+
+    def __call__(self, place: Place, page: Page) -> Report:
+        fields = self._reader.read(page)
+        doubtful = ", ".join(name for name, cell in fields.items() if cell.doubtful)
+        return Report(
+            [f"{name}\t{cell.text}" for name, cell in fields.items()],
+            _doubts(fields) if fields.is_this_form else ["it does not look like this form"],
+            fields.to_dict,
+            [[(place.name, place.page, *fields.values(), doubtful)]],
+            list(fields.values()),
+            [_outline(cell.box) for cell in fields.values()],
+        )
+
+
+def _doubts(cells: dict[str, Cell]) -> list[str]:
+    doubts = [
+        f"{cell.text!r} in {name} ({cell.confidence:.0%})" if cell.text else f"{name} (not read)"
+        for name, cell in cells.items()
+        if cell.doubtful
+    ]
+    return [f"doubtful: {listing(doubts, 20)}"] * bool(doubts)
+
+
+def _outline(box: Box) -> Outline:
+    left, top, right, bottom = box
+    return [(left, top), (right, top), (right, bottom), (left, bottom), (left, top)]
