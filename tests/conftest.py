@@ -1,4 +1,5 @@
 import logging
+import os
 import signal
 
 import numpy as np
@@ -22,6 +23,8 @@ settings.register_profile(
 settings.register_profile("long", settings.get_profile("quick"), max_examples=3000)
 settings.load_profile("quick")
 
+# onnxruntime reports its use to its maker unless this is set before it loads.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 # A shell starts background jobs deaf to Ctrl-C, which some tests send.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 

@@ -342,6 +342,28 @@ def no_text(author: Author) -> Scene:
     return scene
 
 
+def round_things(author: Author) -> Scene:
+    """Rows of coins, buttons, screws or filled bubbles, which are no noughts."""
+    random, radius = author.random, author.random.log_uniform(5, 26)
+    pitch = radius * np.array([random.uniform(2.2, 3.6), random.uniform(2.3, 4)])
+    counts = random.randint(1, 7), random.randint(1, 3)
+    scene = author.sheet(*(pitch * counts + radius))
+    if random.chance(0.5):
+        scene = Scene(scene.width, scene.height, random.uniform(0.1, 0.5), random.uniform(0.6, 1))
+    relief, unevenness = random.uniform(0, 0.3), random.choice([0, 0.15])
+    faces = scene.ink + relief * (scene.paper - scene.ink) * paper.smooth_noise(
+        scene.pixels.shape, random.uniform(1.5, 6), random
+    )
+    y, x = np.indices(scene.pixels.shape)
+    for place in np.ndindex(counts):
+        across, down = (
+            np.add(place, 0.5 + unevenness * random.gauss(0, 0.5)) * pitch + radius / 2
+        ).tolist()
+        cover = (radius * random.factor(unevenness) - np.hypot(x - across, y - down)).clip(0, 1)
+        scene.pixels += (cover * (faces - scene.pixels)).astype(np.float32)
+    return scene
+
+
 def bare_paper(author: Author) -> Scene:
     """The grain, creases and shading of an empty part of a photograph."""
     random = author.random

@@ -25,6 +25,7 @@ LAYOUTS: dict[Layout, float] = {
     documents.form: 9,
     documents.giant: 1.5,
     documents.no_text: 3,
+    documents.round_things: 0.8,
     documents.bare_paper: 3,
     devices.display: 18,
     devices.counter: 3,

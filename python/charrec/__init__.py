@@ -18,9 +18,10 @@ if TYPE_CHECKING:
     from charrec.estimators import BPClassifier as BPClassifier
     from charrec.estimators import BPRegressor as BPRegressor
     from charrec.experiments.curves import misrate_curve as misrate_curve
+    from charrec.experiments.evaluation import evaluate as evaluate
     from charrec.experiments.sweeps import sweep as sweep
     from charrec.model import Model as Model
-    from charrec.model import evaluate as evaluate
+    from charrec.model import ReaderModel as ReaderModel
     from charrec.model import load as load
     from charrec.network import Network as Network
     from charrec.reading import Reading as Reading
@@ -45,8 +46,9 @@ _HOMES = {
     "TrainingError": "errors",
     "Model": "model",
     "Network": "network",
+    "ReaderModel": "model",
     "Reading": "reading",
-    "evaluate": "model",
+    "evaluate": "experiments.evaluation",
     "limit_threads": "threads",
     "load": "model",
     "misrate_curve": "experiments.curves",

@@ -39,7 +39,7 @@ PICTURE = Kind(
     "a picture that charrec drew",
     lambda _, content: bool(re.search(rb"charrec|Matplotlib", content)),
 )
-JOURNAL = Kind("the journal of a sweep", lambda _, content: content[:1] == b"{")
+JOURNAL = Kind("the journal of a sweep", lambda _, content: content.lstrip()[:1] == b"{")
 
 
 def check(

@@ -109,9 +109,9 @@ def test_options_go_only_where_they_apply():
     [
         ({"hidden": "17:8"}, "runs upwards"),
         ({"hidden": []}, "no values"),
-        ({"kernel": "rbf,linear"}, "only to --classifier svm"),
+        ({"kernel": "rbf,linear"}, "only to `classifier='svm'`"),
         ({"code": "one-hot,8421"}, "spells the digits"),
-        ({"repeats": 0}, "--repeats"),
+        ({"repeats": 0}, "`repeats`"),
         ({"hidden": "1:9000", "repeats": 99}, "over the limit"),
     ],
 )

@@ -9,7 +9,9 @@ import polars as pl
 
 import charrec
 from charrec.data import builtin
-from charrec.model import Model, storage
+from charrec.model import Model, ReaderModel, bundled_reader, storage
+from charrec.model.reader import UNKNOWN, Lexicon
+from charrec.network.conv import ConvNetwork, Convolution
 from tests.drawings import handwritten
 
 _random = np.random.default_rng(0)
@@ -33,7 +35,20 @@ def _imported():
     return Model(("no", "yes"), charrec.Network([2, 2, 1], ["hardlims", "logsig"]))
 
 
+def _reader():
+    """Its weights are random, so it reads nothing; but they give the same scores for good."""
+    finder = [Convolution(bundled_reader().finder.layers[-1].channels, (4, 4), (4, 4), relu=False)]
+    recogniser = [
+        Convolution(3, (32, 4), (32, 4)),
+        Convolution(3, (1, 3), dilation=2, skip=1),
+        Convolution(9, (1, 1), relu=False),
+    ]
+    networks = map(ConvNetwork.initial, (finder, recogniser))
+    return ReaderModel(UNKNOWN + " ab", *networks, (Lexicon.of(["ab", "Baa"], 2.0),), 1.25)
+
+
 KINDS = {
+    "reader": (_reader, [np.eye(32, 8).tolist()]),
     "letters": (
         partial(charrec.train, task="letters", hidden=8, epochs=4),
         builtin.letters().samples[:3].tolist(),
@@ -60,6 +75,15 @@ KINDS = {
 
 def answers(model, samples):
     samples = pl.DataFrame(samples) if isinstance(samples, dict) else np.array(samples)
+    if isinstance(model, ReaderModel):
+        outputs = [
+            one(list(np.float32(samples)))[0].ravel() for one in (model.finder, model.recogniser)
+        ]
+        words = [[one.words.tobytes().decode(), one.bonus] for one in model.lexicons]
+        return {
+            "labels": [model.characters, words, model.temperature],
+            "values": np.concatenate(outputs).tolist(),
+        }
     if not model.labels:
         return {"labels": None, "values": model.predict(samples).tolist()}
     predictions = model.judge(samples)

@@ -22,7 +22,7 @@ def test_a_saved_model_is_the_same_model(kind):
     model.save("first.charrec")
     loaded = charrec.load("first.charrec")
     assert answers(loaded, samples) == answers(model, samples)
-    assert loaded.recipe == model.recipe
+    assert getattr(loaded, "recipe", None) == getattr(model, "recipe", None)
     loaded.save("second.charrec")
     assert Path("first.charrec").read_bytes() == Path("second.charrec").read_bytes()
 

@@ -22,7 +22,7 @@ def xor_network():
 @pytest.mark.parametrize(
     ("x", "t", "settings", "message"),
     [
-        (X * [1, np.inf], T, {}, "value at row 0, column 1"),
+        (X + np.array([0, np.inf]), T, {}, "value at row 0, column 1"),
         (X, T + np.inf, {}, "infinite"),
         (X, T * np.nan, {}, "no samples"),
         (X.T, T.T, {}, "transpose"),

@@ -1,20 +1,30 @@
+import io
+import json
+import re
+import sys
+from pathlib import Path
+
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageOps
 from scipy import ndimage
 from skimage import data as photos
 
 import charrec
 from charrec import CharrecError
-from charrec.data.images import fonts
+from charrec.data import load_dataset
 from charrec.model.loading import READER_FILE
-from tests.drawings import handwritten, page
+from charrec.reading.batch import each_page
+from tests import styles
+from tests.drawings import handwritten, page, typeset
+from tests.outside import outside
+from tests.pages import Troubles, draw_page
 
 TROUBLES = {
     "none": {},
     "tiny": {"height": 14},
     "huge": {"height": 400},
-    "slope": {"degrees": -8},
+    "slope": {"degrees": -15},
     "shadow and grain": {"shadow": 0.6, "grain": 5, "jpeg": 50},
     "blur": {"blur": 0.04},
     "faint": {"paper": (190, 190, 180), "ink": (160, 160, 165), "grain": 2},
@@ -51,14 +61,103 @@ def test_marks_groups_and_lines_are_kept():
     assert charrec.read(page("-3.14 2,50|77 801", gap=0.12)).text == "-3.14 2,50\n77 801"
 
 
-@pytest.mark.parametrize("size", [18, 36])
-@pytest.mark.parametrize("font", ["DejaVuSans.ttf", "DejaVuSansMono.ttf", "DejaVuSerif.ttf"])
-@pytest.mark.parametrize(
-    "text", ["TOTAL 1,234.56", "QTY 1 7.10", "0.99 -0.05 .75", "-.5 1,000,000"]
-)
-def test_typeset_amounts_keep_their_spaces_and_marks(text, font, size):
-    face = fonts.open_font(fonts.default_font().with_name(font), size)
-    assert charrec.read(~fonts.render(face, text)).text == text
+AMOUNTS = [
+    *["-7 12.5- +3.2", "03/11/2026 14:35", "21.5° 250g 48%", "€48.20 $5.99 £16", "(48.20) <0.05"],
+    *["5.2±0.1 1.5e-3", "0.99 -0.05 .75", "TOTAL 1,234.56", "Invoice total: 48.20 due on Friday"],
+]
+
+
+@pytest.mark.parametrize("font", ["DejaVuSansMono.ttf", "STIXGeneral.ttf"])
+@pytest.mark.parametrize("text", AMOUNTS)
+def test_typeset_amounts_keep_their_signs_and_spaces(text, font):
+    assert charrec.read(typeset(text, 30, font)).text == text
+
+
+@pytest.mark.parametrize("text", filter(str.isascii, AMOUNTS))
+def test_a_font_that_the_reader_never_saw(text):
+    assert charrec.read(typeset(text, 26, font=None)).text == text
+
+
+def test_writers_that_the_reader_never_saw(random):
+    hands = styles.Handwriting([(load_dataset(outside("swiss-digits"), "test"), 1)])
+    texts = ["".join(random.choice(list("0123456789"), 5)) for _ in range(40)]
+    pages = (draw_page([text], hands.style(random), Troubles(), random)[0] for text in texts)
+    assert (
+        sum(read(one, alphabet="digits") == text for one, text in zip(pages, texts, strict=True))
+        >= 33
+    )
+
+
+def test_a_sign_that_is_left_out_never_joins_two_numbers():
+    reading = charrec.read(typeset("5/14 250g"), alphabet="digits")
+    assert (reading.text, reading.left_out) == ("5 14 250", ("/", "g"))
+
+
+@pytest.mark.parametrize("text", ["47 Ж 2", "47 ♣ 2", "47 ∞ 2", "47² 2"])
+def test_an_unknown_shape_is_never_a_sure_character(text):
+    reading = charrec.read(typeset(text))
+    assert re.fullmatch(
+        "4?7?2?", "".join(one.text for one in reading.characters if not one.doubtful)
+    )
+    assert len(reading.characters) > 3
+
+
+def test_sizes_and_polarities_mix_on_one_page():
+    paper = Image.new("L", (900, 520), 255)
+    paper.paste(typeset("4071", 150), (0, -100))
+    paper.paste(typeset("20458 36937", 15), (60, 260))
+    paper.paste(typeset("8563 2207", 30, ink=255, paper=60), (40, 360))
+    assert charrec.read(paper).lines == ["4071", "20458 36937", "8563 2207"]
+
+
+def test_a_column_of_lone_digits_keeps_its_ones():
+    assert charrec.read(typeset("3|1|4|1|1|7"), alphabet="digits").lines == list("314117")
+
+
+def test_a_tight_crop_and_a_steep_line():
+    picture = typeset("80357 246")
+    assert charrec.read(picture.crop(ImageOps.invert(picture).getbbox())).text == "80357 246"
+    steep = picture.rotate(20, Image.Resampling.BICUBIC, True, fillcolor=255)
+    assert charrec.read(steep).text == "80357 246"
+
+
+def test_small_text_on_a_large_page_is_not_shrunk_away():
+    paper = Image.new("L", (5000, 3000), 255)
+    paper.paste(typeset("66048 76475|93824 25948", 16), (4100, 2500))
+    assert charrec.read(paper).lines == ["66048 76475", "93824 25948"]
+
+
+def test_words_alternatives_and_the_way_back_from_json():
+    reading = charrec.read(typeset("Room 42|7.5 kg"))
+    assert [(word.text, word.line) for word in reading.words] == [
+        ("Room", 0),
+        ("42", 0),
+        ("7.5", 1),
+        ("kg", 1),
+    ]
+    for one in reading.characters:
+        chances = [chance for _, chance in one.alternatives]
+        assert one.alternatives[0] == (one.text, one.confidence)
+        assert chances == sorted(chances, reverse=True)
+    assert charrec.Reading.from_dict(json.loads(json.dumps(reading.to_dict()))) == reading
+
+
+def test_bytes_open_files_and_stdin(run, monkeypatch):
+    typeset("305").save("a.png")
+    content = Path("a.png").read_bytes()
+    assert charrec.read(content).text == charrec.read(io.BytesIO(content)).text == "305"
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(content)))
+    assert run("read", "-", "--model", "bundled").out == "305\n"
+
+
+def test_a_bug_on_one_page_does_not_lose_the_batch():
+    def work(place, _):
+        return 6 // place.page
+
+    typeset("1").save("a.tif", save_all=True, append_images=[typeset("2"), typeset("3")])
+    first, *others = (result for _, result in each_page(["a.tif"], work))
+    assert "a.tif, page 1: charrec failed" in str(first)
+    assert others == [6, 3]
 
 
 def test_digits_beside_a_foreign_word_stay():
@@ -114,6 +213,18 @@ def test_other_photos_give_nothing_that_is_not_flagged(name, random):
     texture = ndimage.gaussian_filter(random.normal(size=(600, 800)), 4)
     pixels = texture if name == "texture" else getattr(photos, name)()
     assert all(one.doubtful for one in charrec.read(pixels).characters)
+
+
+def test_a_taught_model_keeps_pieces_together_and_parts_what_touches():
+    symbols = "÷=∴äΩ.-"
+    model = charrec.train(data=typeset("|".join(["  ".join(symbols)] * 2), 48), text=symbols)
+    assert charrec.read(typeset("Ω∴ä=÷Ω.ä-Ω", 48), model).text == "Ω∴ä=÷Ω.ä-Ω"
+    assert charrec.read(page("ΩΩΩ", gap=-0.02), model).text == "ΩΩΩ"
+    assert [one.doubtful for one in charrec.read(typeset("Ω K ä", 48), model).characters] == [
+        False,
+        True,
+        False,
+    ]
 
 
 def test_any_model_of_images_reads(digits_model):

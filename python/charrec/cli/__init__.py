@@ -14,7 +14,7 @@ from charrec import _core
 from charrec.cli import output
 from charrec.errors import CharrecError
 
-COMMANDS = ("read", "train", "eval", "predict", "inspect", "sweep", "convert")
+COMMANDS = ("read", "serve", "train", "eval", "predict", "inspect", "sweep", "convert")
 _INTERRUPTED = 130
 _EXAMPLES = "Try: charrec read photo.jpg\n\nOr:  charrec train --data my_digits/"
 

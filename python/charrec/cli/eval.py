@@ -8,12 +8,20 @@ from charrec.checks import checked, one_of, several, whole
 from charrec.cli import output, reports, shared
 from charrec.cli.progress import status_line
 from charrec.data import Dataset
+from charrec.data.images.transcripts import (
+    Transcripts,
+    has_text_files,
+    is_transcribed,
+    load_transcripts,
+)
 from charrec.data.noise import KINDS, Noise, noise_level
 from charrec.errors import (
     OptionError,
 )
-from charrec.model import Classification, Model, evaluate
+from charrec.model import Classification, Model, ReaderModel, Regression, evaluate, load
 from charrec.model.scoring import evaluate_noisy
+from charrec.reading import Reader
+from charrec.reading.scoring import Transcription, score_reader
 from charrec.threads import limit_threads
 from charrec.training.tasks import scoring_data
 
@@ -74,13 +82,26 @@ def command(
         raise OptionError("several levels of --noise need --misrate-curve")
     if sum((misrate_curve, example is not None, alphabet is not None)) > 1:
         raise OptionError("give only one of --misrate-curve, --example and --alphabet")
-    loaded, path = shared.open_model(model)
-    kind = checked("--noise-kind", one_of(KINDS), noise_kind or loaded.recipe.noise_kind)
-    seed, outputs = checked("--seed", whole(), seed), _Outputs(json, csv, plot, path)
+    path, use = shared.model_path(model), shared.table_use(sheet, header, inputs, target)
+    loaded, outputs = load(path), _Outputs(json, csv, plot, path)
     shared.check_csv(csv, json)
     shared.check_outputs([path, data], csv=csv, plot=plot)
+    if isinstance(loaded, ReaderModel) or (
+        data and not text and (has_text_files(data) if path else is_transcribed(data, use))
+    ):
+        if misrate_curve or example or noise or text or data is None:
+            raise OptionError("a reader is scored on --data alone: images with their text")
+        with limit_threads(threads):
+            _score_reader(
+                Reader(loaded if path else None, alphabet),
+                load_transcripts(data, "test", use),
+                outputs,
+            )
+        return
+    kind = checked("--noise-kind", one_of(KINDS), noise_kind or loaded.recipe.noise_kind)
+    seed = checked("--seed", whole(), seed)
     with limit_threads(threads):
-        dataset = scoring_data(loaded, data, text, shared.table_use(sheet, header, inputs, target))
+        dataset = scoring_data(loaded, data, text, use)
         shared.check_outputs(dataset.files(), csv=csv, plot=plot)
         for message in dataset.unreadable:
             output.fault(message)
@@ -111,10 +132,7 @@ def _score(
         if noise
         else evaluate(model, dataset, alphabet)
     )
-    with output.csv_writer(outputs.csv) as write:
-        write(result.rows())
-    if outputs.json:
-        output.as_json(result.to_dict())
+    _write(result, outputs)
     if outputs.text:
         reports.show(result)
     is_classes = isinstance(result, Classification)
@@ -125,6 +143,29 @@ def _score(
         path = outputs.picture("mistakes" if is_classes else "fit")
         (scores.classification if is_classes else scores.regression)(result, path)
         output.note(f"Wrote {path}")
+
+
+def _score_reader(reader: Reader, transcripts: Transcripts, outputs: _Outputs) -> None:
+    shared.check_outputs(transcripts.files(), csv=outputs.csv, plot=outputs.plot)
+    result = score_reader(reader, transcripts)
+    for fault in result.faults:
+        output.fault(fault)
+    _write(result, outputs)
+    if outputs.text:
+        output.result(repr(result))
+    if outputs.plot or (outputs.text and result.mistakes):
+        from charrec.experiments.plots import scores
+
+        scores.transcription(result, path := outputs.picture("mistakes"))
+        output.note(f"Wrote {path}")
+    shared.exit_for_faults(len(result.faults), len(result.scored))
+
+
+def _write(result: Classification | Regression | Transcription, outputs: _Outputs) -> None:
+    with output.csv_writer(outputs.csv) as write:
+        write(result.rows())
+    if outputs.json:
+        output.as_json(result.to_dict())
 
 
 def _curve(

@@ -28,6 +28,7 @@ from charrec.training import (
     fit,
     training_data,
 )
+from charrec.training.adapting import adapt, adapts_reader, transcripts_of
 from charrec.training.sheet import SheetError
 from charrec.training.tasks import sources
 
@@ -36,6 +37,7 @@ _SHOWN = {
     "task": "NAME",
     "text": "ABC",
     "target": "COLUMN",
+    "start": "MODEL",
     "classic": "",
     "seed": "N",
     "classifier": "NAME",
@@ -82,6 +84,10 @@ def command(
     shared.check_outputs(
         [*sources(options.data), options.font], plot=plot, other=[(out, outputs.MODEL)]
     )
+    if adapts_reader(options):
+        with limit_threads(threads):
+            _adapt(options, out, plot, json, started)
+        return
     with limit_threads(threads), status_line() as show:
         show("reading the data")
         dataset = _dataset(options)
@@ -106,6 +112,27 @@ def command(
         output.note(f"Wrote {plot}")
     output.suggest(*_next_command(model, options, has_test), "--model", out)
     shared.exit_for_faults(len(dataset.unreadable), len(dataset))
+
+
+def _adapt(options: Options, out: Path, plot: Path | None, json: bool, started: float) -> None:
+    if plot:
+        raise OptionError("--plot does not apply to a reader; eval draws its mistakes")
+    with status_line() as show:
+        adaptation = adapt(options, transcripts_of(options), partial(_report, show))
+    adaptation.model.save(out)
+    seconds = time.perf_counter() - started
+    if json:
+        scores = {"before": adaptation.before, "after": adaptation.after}
+        facts = {"model": str(out), "samples": adaptation.samples, "seconds": seconds}
+        output.as_json(facts | {name: one and one.to_dict() for name, one in scores.items()})
+    else:
+        output.result(
+            f"Adapted the reader on {counted(adaptation.samples, 'image')} in {seconds:.1f} s."
+        )
+        output.result(adaptation.summary())
+        output.result(f"Saved {out}")
+    output.suggest("read", "PAGE", "--model", out)
+    shared.exit_for_faults(len(adaptation.faults), adaptation.samples)
 
 
 def _dataset(options: Options) -> Dataset:

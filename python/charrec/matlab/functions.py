@@ -17,6 +17,7 @@ from charrec.network import Network
 
 # Statements are matched with their white space taken out.
 _CONSTANT = re.compile(r"(?:([xy]\d+_step\d+)[._](\w+)|(b\d+|[IL]W\d+_\d+))")
+_NAME = re.compile(r"[xy]\d+_step\d+|b\d+|[IL]W\d+_\d+")
 _SIGNAL = re.compile(r"[xXyY]p?\d*(\{\d+,ts\})?|a\d+|temp")
 _STEP = re.compile(r"(\w+)_(apply|reverse)\([\w{},]+?,([xy]1_step\d+)[\w,.]*\)")
 _WRAPPED = re.compile(r"(\w+)_apply\((.*)\)")
@@ -36,7 +37,9 @@ def parse_function(source: str) -> Network:
     settings: dict[str, dict[str, Floats]] = defaultdict(dict)
     layers: list[Layer] = []
     steps: dict[str, list[tuple[str, Settings]]] = {"apply": [], "reverse": []}
-    for left, right in _assignments(source):
+    assignments = _assignments(source)
+    used = " ".join(right for _, right in assignments)
+    for left, right in assignments:
         compact = "".join(right.split())
         if constant := _CONSTANT.fullmatch(left):
             step, field, name = constant.groups()
@@ -49,6 +52,10 @@ def parse_function(source: str) -> Network:
             raise _edited(f"{left} = {right}")
     if not layers or 0 not in layers[0].links:
         raise DataError("it is not a file that genFunction wrote: it computes no layers")
+    if unused := (settings.keys() | constants.keys()) - set(_NAME.findall(used)):
+        raise DataError(
+            f"it defines {min(unused)} and never uses it; use the file as genFunction wrote it"
+        )
     if steps["apply"] and steps["apply"][0][0] == "removeconstantrows":
         steps["apply"][0] = (
             "removeconstantrows",
@@ -102,7 +109,7 @@ def _stated_inputs(source: str) -> dict[str, int]:
 
 
 def _edited(statement: str) -> CharrecError:
-    return CharrecError(
+    return DataError(
         f"charrec cannot reproduce `{statement[:80]}`; use the file as genFunction wrote it, "
         "or save the network in a .mat file"
     )

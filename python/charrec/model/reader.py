@@ -1,7 +1,7 @@
 """What the reader has learnt: two networks, and the words that it expects."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Self
 
 import numpy as np
@@ -37,6 +37,19 @@ class ReaderModel:
     lexicons: tuple[Lexicon, ...] = ()
     temperature: float = 1.0
     """Divides the recogniser's logits, so that its confidence is calibrated."""
+
+    def with_characters(self, new: str) -> Self:
+        """With more classes, each of which starts as likely as an unknown shape."""
+        *layers, last = self.recogniser.layers
+        # The last layer's weights go by input, after the biases, and then by class.
+        rows = 1 + layers[-1].channels * last.kernel[0] * last.kernel[1]
+        earlier, outputs = np.split(self.recogniser.weights, [-rows * last.channels])
+        outputs = outputs.reshape(rows, last.channels)
+        unknown = outputs[:, [1 + self.characters.index(UNKNOWN)] * len(new)]
+        classes, sides = np.split(outputs, [1 + len(self.characters)], axis=1)
+        weights = np.concatenate([earlier, np.hstack([classes, unknown, sides]).ravel()])
+        wider = ConvNetwork([*layers, last._replace(channels=last.channels + len(new))], weights)
+        return replace(self, characters=self.characters + new, recogniser=wider)
 
     def save(self, path: PathLike) -> None:
         """Writes one file, all at once or not at all."""

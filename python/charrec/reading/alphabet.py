@@ -10,8 +10,9 @@ from charrec.arrays import Flags, Singles
 from charrec.model.predictions import allowed_classes
 from charrec.model.reader import UNKNOWN
 
-# A shape must be this much likelier to be outside the alphabet than inside, to count as outside.
-_OUTSIDE_PRIOR = 0.003
+# What lies outside the alphabet is this much less likely. Signs stand among digits more often than
+# letters do, and to take one for a digit would join two numbers.
+_OUTSIDE_LETTER, _OUTSIDE_SIGN = 0.02, 0.1
 # An unknown shape is shown as the nearest known character if that has this chance.
 _NEAR_ENOUGH = 0.02
 _ALTERNATIVES, _MIN_ALTERNATIVE = 4, 0.001
@@ -35,9 +36,9 @@ class Alphabet:
         self._allowed = allowed_classes(np.where(usable, classes, "").tolist(), alphabet)
         self._is_letter = np.array([label.isalnum() or label == UNKNOWN for label in classes])
         is_neutral = np.array([label in ("", " ") for label in classes])
-        self.priors: Singles = np.where(
-            self._allowed | is_neutral | (alphabet is None), 1, _OUTSIDE_PRIOR
-        ).astype(np.float32)
+        outside = np.where(self._is_letter, _OUTSIDE_LETTER, _OUTSIDE_SIGN)
+        is_inside = self._allowed | is_neutral | (alphabet is None)
+        self.priors: Singles = np.where(is_inside, 1, outside).astype(np.float32)
 
     def within(self, chances: Singles) -> Singles:
         """What lies outside the alphabet goes to the blank, which no pattern matches."""

@@ -11,6 +11,7 @@ from charrec.arrays import Singles
 from charrec.errors import LimitError
 from charrec.model import ReaderModel
 from charrec.reading import choice
+from charrec.reading.crops import may_be_one_line, whole_line
 from charrec.reading.decoder import Decoded, Decoder
 from charrec.reading.finder import Line, Region, find_lines, survey, turn_votes
 from charrec.reading.pages import Page
@@ -71,6 +72,12 @@ class Analyser:
         """Lines whose place is known without the finder, as in the cell of a table."""
         return self._reviewed(pyramid, self._read(pyramid, lines))
 
+    def spelt(self, texts: Sequence[Decoded]) -> str:
+        """The likeliest characters, without spaces."""
+        return "".join(
+            self._decode.classes[n] for text in texts for n in text.chances.argmax(axis=1)
+        )
+
     def _upright(self, page: Page) -> _Glance:
         """The page is turned only if it reads well that way, and clearly better than as it is."""
         best = self._glance(page, 0)
@@ -97,6 +104,10 @@ class Analyser:
                     f"the page has {len(lines):,} separate pieces of text, and the limit is "
                     f"{MAX_LINES:,}; cut it into parts"
                 )
+            if not (glance.shades or any(line.strength > 0 for line in lines)) and may_be_one_line(
+                pyramid
+            ):
+                lines.append(whole_line(pyramid))
             glance.regions.extend(regions)
             glance.shades.append((pyramid, self._read(pyramid, lines)))
         return glance

@@ -1,7 +1,7 @@
 """The value in one cell of a table, or in one field of a form."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import Self
 
@@ -34,6 +34,18 @@ class Cell:
     def unread(cls, box: Box) -> Self:
         """Something is written there, or may be, and could not be read."""
         return cls("", 0.0, True, box)
+
+    def words(self) -> list[Self]:
+        runs = (list(run) for _, run in groupby(self.characters, lambda one: (one.line, one.group)))
+        return [self.of(run, Box.around(one.box for one in run)) for run in runs]
+
+    def variants(self) -> Iterator[tuple[float, Self]]:
+        """The readings that differ in one character, each with its odds against this one."""
+        for place, one in enumerate(self.characters):
+            before, after = self.characters[:place], self.characters[place + 1 :]
+            for text, chance in one.alternatives[1:]:
+                other = self.of([*before, replace(one, text=text), *after], self.box)
+                yield chance / max(one.confidence, 1e-9), other
 
     def __str__(self) -> str:
         return self.text

@@ -21,6 +21,7 @@ from charrec.reading.taught import TaughtReader
 DOUBTFUL_BELOW = 0.9
 # Trained towards smoothed targets and on few samples, a taught model is seldom as sure.
 TAUGHT_DOUBTFUL_BELOW = 0.7
+_FAR_FETCHED = 0.005
 
 
 class _Placed(NamedTuple):
@@ -64,6 +65,8 @@ class Reader:
 
     def reading(self, analysis: Analysis) -> Reading:
         rows = [self._row(row, analysis.page.scale, self.pattern, False) for row in analysis.rows]
+        if self.pattern:
+            rows = _without_far_fetched(rows)
         left_out = tuple(text for row in rows for text in row.left_out)
         lines = [[one for phrase in row.phrases for one in phrase] for row in rows]
         if self.keeps_largest:
@@ -146,6 +149,28 @@ class Reader:
         answers = self._alphabet.answers(text.chances, text.after_space)
         boxes = (Box.scaled(glyph.box, scale) for glyph in glyphs_in(text, text.boxes))
         return list(map(_Placed, answers, boxes, [True, *text.after_space[1:].tolist()]))
+
+
+def _without_far_fetched(rows: list[_Row]) -> list[_Row]:
+    """Where a page has a sure match, other text is not bent to fit the pattern too."""
+
+    def confidence(match: list[_Placed]) -> float:
+        return min(one.answer.confidence for one in match)
+
+    if all(confidence(match) < DOUBTFUL_BELOW for row in rows for match in row.phrases):
+        return rows
+    return [
+        _Row(
+            [match for match in matches if confidence(match) > _FAR_FETCHED],
+            left_out
+            + [
+                "".join(one.answer.text for one in match)
+                for match in matches
+                if confidence(match) <= _FAR_FETCHED
+            ],
+        )
+        for matches, left_out in rows
+    ]
 
 
 def _kept(line: list[_Placed]) -> list[_Placed]:

@@ -13,6 +13,7 @@ import numpy as np
 from charrec.reading.choice import log_odds
 from charrec.reading.decoder import Decoded
 from charrec.reading.finder import Line
+from charrec.reading.recogniser import cut_strips
 
 Read = Callable[[Sequence[Line]], list[Decoded]]
 
@@ -21,7 +22,7 @@ Read = Callable[[Sequence[Line]], list[Decoded]]
 _SURE, _POOR = 0.95, 0.8
 # The factors of the height and of the width of each further cut.
 _CUTS = ((1.0, 1.0), (0.88, 1.0), (1.1, 1.3))
-_SEARCHED_HEIGHTS = (0.72, 1.35)
+_SEARCHED_HEIGHTS, _CLEAR_SKEW = (0.72, 1.35), -0.2
 # A cut that has lost this much of the best one's evidence has missed the line, and has no say.
 _ASTRAY = 0.5
 # A character stays if the cuts see something in its place with this chance.
@@ -39,7 +40,7 @@ def reviewed(texts: list[Decoded], read: Read, classes: Sequence[str]) -> list[D
         return {n: [texts[n], *(next(found) for _ in lines)] for n, lines in lines_of.items()}
 
     texts = list(texts)
-    poor = {n: _searched(text.line) for n, text in enumerate(texts) if _is_poor(text)}
+    poor = {n: _searched(text) for n, text in enumerate(texts) if _is_poor(text)}
     for n, views in again(poor).items():
         texts[n] = max(views, key=log_odds)
     unsure = {
@@ -56,11 +57,12 @@ def _is_poor(text: Decoded) -> bool:
     return text.line.strength > 0.5 and (not len(text) or float(text.sureness.mean()) < _POOR)
 
 
-def _searched(line: Line) -> list[Line]:
-    return [
-        line._replace(light=not line.light),
-        *(line._replace(height=factor * line.height) for factor in _SEARCHED_HEIGHTS),
-    ]
+def _searched(text: Decoded) -> list[Line]:
+    """Ink is rarer than its ground, so the other polarity is tried only if the rarer pixels of the
+    strip are not clearly the dark ones."""
+    line, [strip] = text.line, cut_strips(text.pyramid, [text.line])
+    flipped = [line._replace(light=not line.light)] * bool((strip**3).mean() > _CLEAR_SKEW)
+    return flipped + [line._replace(height=factor * line.height) for factor in _SEARCHED_HEIGHTS]
 
 
 def _cuts(line: Line) -> list[Line]:

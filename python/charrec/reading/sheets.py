@@ -10,6 +10,7 @@ from charrec.errors import LimitError
 from charrec.reading.cell import Cell
 
 Value = Cell | str | int | float | bool | datetime | None
+WriteRows = Callable[[Iterable[Iterable[object]]], object]
 # A leading zero makes it a code, and a spreadsheet keeps only 15 digits of a number.
 _NUMBER = re.compile(r"[-+]?(?=[.\d]{1,12}$|(?=.*\.)[.\d]{1,16}$)((0|[1-9]\d*)(\.\d+)?|\.\d+)")
 # With three digits after it, a lone comma may be either mark, so such a text stays as it is.
@@ -24,7 +25,7 @@ class Sheets:
     def __init__(
         self,
         header: Sequence[str],
-        write_csv: Callable[[Iterable[Iterable[object]]], object],
+        write_csv: WriteRows,
         keep: bool,
     ) -> None:
         """Without a header, each block is a grid, which gets a worksheet of its own.

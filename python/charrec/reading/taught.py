@@ -25,6 +25,8 @@ _MAX_PIECES = 3
 _MAX_GAP, _MAX_WIDTH = 0.35, 1.8
 # In nats: what it costs to join two boxes, and more for each height of gap between them.
 _JOIN_COST, _GAP_COST = 0.3, 4.0
+# And to take a piece for a mark, which may as well be a dot of a taught character.
+_MARK_COST = 0.8
 # A shape is as likely untaught as taught at this distance from its class, in radii; and how fast
 # the odds change with that distance.
 _STRANGE, _STEEPNESS = 1.35, 12.0
@@ -53,12 +55,20 @@ class TaughtReader:
             marks = np.flatnonzero(text.chances[:, theirs] > _SURE)
             chances[marks] = 0
             chances[marks, ours] = text.chances[marks, theirs]
-        sure_known = np.delete(text.chances, self._unknown, axis=1).max(axis=1)
-        doubts = -np.log(chances.max(axis=1) + 0.01)
-        costs += [
-            doubts[n] + (end - start > 1) * 0.3 * sure_known[start:end].sum()
-            for n, (start, end) in enumerate(spans)
-        ]
+        best, sureness = chances.argmax(axis=1), chances.max(axis=1)
+        is_mark = np.isin(best[: len(text)], [ours for _, ours in self._marks])
+        known = np.delete(text.chances, self._unknown, axis=1).max(axis=1) * ~is_mark
+        costs -= np.log(sureness + 0.01)
+        costs[: len(text)] += _MARK_COST * is_mark
+        for n, (start, end) in list(enumerate(spans))[len(text) :]:
+            pieces = slice(start, end)
+            # A model of shapes hardly notices a point beside a letter, and would swallow it.
+            adds_nothing = ((best[pieces] == best[n]) & (sureness[pieces] > _SURE)).any()
+            costs[n] += (
+                np.inf
+                if adds_nothing and is_mark[pieces].any()
+                else _JOIN_COST * known[pieces].sum()
+            )
         path = _cheapest_path(spans, costs)
         weighed = chances[path] * priors
         weighed *= chances[path].sum(axis=1, keepdims=True) / weighed.sum(

@@ -1,11 +1,13 @@
 """From options and data to a Model."""
 
-from typing import Unpack
+import logging
+from typing import Any, Unpack
 
 from charrec.data import Dataset
 from charrec.model import Model
 from charrec.threads import own_threads
 from charrec.training import fitting
+from charrec.training.adapting import adapt, adapts_reader, transcripts_of
 from charrec.training.keywords import Keywords
 from charrec.training.options import Options, check_options
 from charrec.training.recipes import build_recipe, starting_model
@@ -22,11 +24,12 @@ __all__ = [
     "train",
     "training_data",
 ]
+log = logging.getLogger("charrec")
 
 
 def train(
     *, threads: int | None = None, progress: Watcher | None = None, **options: Unpack[Keywords]
-) -> Model:
+) -> Any:
     """Trains a model. The options are those of `charrec train`, with _ for -.
 
     >>> train(task="letters", noise=(0.1, 0.2), seed=0)
@@ -35,9 +38,15 @@ def train(
     `data` is a folder, a file, a data frame or a pair (samples, labels); with `text`, it is a
     photographed sheet. Whatever is not given is chosen to suit the data. `progress` is called with
     a `Progress` as each stage starts and ends, and about 20 times a second between.
+
+    It returns a `Model`; or a `ReaderModel`, if `start` is a reader and `data` has images with texts.
     """
     checked = check_options(options)
     with own_threads(threads):
+        if adapts_reader(checked):
+            adaptation = adapt(checked, transcripts_of(checked), progress or (lambda _: None))
+            log.log(logging.WARNING if adaptation.is_worse else logging.INFO, adaptation.summary())
+            return adaptation.model
         return fit(checked, drawn(training_data(checked), checked), progress)
 
 

@@ -26,8 +26,8 @@ from charrec.reading.patches import with_all_ink
 log = logging.getLogger("charrec")
 # Two boxes are one character only if the gap is under this share of every gap between characters.
 _CLEARLY_NEARER = 0.55
-# A sample's frame, in heights of its line.
-_FRAME = 1.5
+# In heights of a line: the gap between the parts of one patch of ink, and a sample's frame.
+_TOUCHING, _FRAME = 0.15, 1.5
 
 
 class SheetError(DataError):
@@ -92,13 +92,15 @@ def _cut_row(row: list[Decoded], count: int) -> list[Glyph]:
     """Closes gaps to leave `count` characters, but only if those are clearly the narrowest."""
     glyphs = [glyph for text in row for glyph in glyphs_in(text, text.boxes)]
     boxes: Singles = np.array([glyph.box for glyph in glyphs], np.float32)
-    gaps = (boxes[1:, 0] - np.maximum.accumulate(boxes[:-1, 2])).clip(0)
     longest, extra = max(row, key=len), len(glyphs) - count
-    height = longest.line.height
-    widths = np.append(np.sort(gaps), height)
-    if extra <= 0 or widths[extra - 1] >= _CLEARLY_NEARER * min(widths[extra], height):
+    gaps = (boxes[1:, 0] - np.maximum.accumulate(boxes[:-1, 2])).clip(0) / longest.line.height
+    widths = np.append(np.sort(gaps), 1).clip(max=1)
+    if extra <= 0:
         return glyphs
-    groups = np.split(boxes, np.flatnonzero(gaps > widths[extra - 1]) + 1)
+    is_clear = widths[extra] > max(_TOUCHING, widths[extra - 1] / _CLEARLY_NEARER)
+    groups = np.split(
+        boxes, np.flatnonzero(gaps > (widths[extra - 1] if is_clear else _TOUCHING)) + 1
+    )
     joined = [(*group[:, :2].min(axis=0), *group[:, 2:].max(axis=0)) for group in groups]
     return glyphs_in(longest, np.array(joined, np.float32))
 

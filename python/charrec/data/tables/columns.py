@@ -75,10 +75,8 @@ def with_targets(table: Table, values: Any, schema: Schema | None) -> tuple[Tabl
     return replace(table, frame=table.frame.with_columns(targets)), names
 
 
-def image_list(
-    table: Table, use: TableUse, schema: Schema | None
-) -> tuple[list[str], list[str], Schema] | None:
-    """If the table lists image files: their paths, their labels, and which column those are."""
+def image_columns(table: Table, use: TableUse, schema: Schema | None) -> tuple[str, str] | None:
+    """If the table lists image files: the column of their paths, and that of their labels."""
     frame = table.frame
     first_rows = zip(frame.columns, *frame.head(5).rows(), strict=True)
     paths = next(
@@ -104,12 +102,21 @@ def image_list(
         others = [name for name in others if name.lower() in _LABEL_NAMES]
     if len(others) != 1:
         raise DataError("a list of images needs one column of labels; name it with `target`")
-    cells = Cells(table)
-    labels = cells.labels(others[0])
-    for name, empty in ((paths, frame[paths].is_null().to_numpy()), (others[0], labels == "")):
+    return paths, others[0]
+
+
+def image_list(
+    table: Table, use: TableUse, schema: Schema | None
+) -> tuple[list[str], list[str], Schema] | None:
+    """If the table lists image files: their paths, their labels, and which column those are."""
+    if (names := image_columns(table, use, schema)) is None:
+        return None
+    cells, paths = Cells(table), table.frame[names[0]]
+    labels = cells.labels(names[1])
+    for name, empty in zip(names, (paths.is_null().to_numpy(), labels == ""), strict=True):
         for index in np.flatnonzero(empty)[:1]:
             raise DataError(cells.locate(name, index, "the cell is empty"))
-    return frame[paths].to_list(), labels.tolist(), Schema((), tuple(others), regression=False)
+    return paths.to_list(), labels.tolist(), Schema((), names[1:], regression=False)
 
 
 def _targets(cells: Cells, names: Sequence[str], schema: Schema) -> Labels | Floats:

@@ -13,6 +13,8 @@ from charrec.experiments.examples import Example
 from charrec.experiments.plots.canvas import BLUE, GREY, draw_pixels, figure, shown
 from charrec.files import PathLike
 from charrec.model import Classification, Regression
+from charrec.reading.pages import only_page
+from charrec.reading.scoring import Transcription
 
 _MOST_CLASSES, _MOST_MISTAKES, _MOST_POINTS, _MOST_TARGETS = 40, 36, 5000, 12
 
@@ -69,6 +71,30 @@ def _mistakes(part: SubFigure, result: Classification) -> None:
         verdict = f"{shown(dataset.labels[index], 8)} \u2192 {shown(answers[index], 8)}"
         axes.set_title(f"{verdict}  {confidence[index]:.0%}", size=8, pad=2)
         axes.set_xlabel(shown(Path(dataset.name(index)).name, 16), size=6, color=GREY, labelpad=1)
+
+
+def transcription(result: Transcription, path: PathLike) -> None:
+    """Mistakes that were made without doubt come first."""
+    chosen = sorted(result.mistakes, key=lambda one: one.doubtful)[:_MOST_MISTAKES]
+    rows = math.ceil(len(chosen) / 4)
+    with figure(path, 12, 0.6 + 1.5 * rows) as drawing:
+        drawing.suptitle(
+            f"{result!r}\n{len(chosen)} of {len(result.mistakes):,} mistakes: truth \u2192 answer; ? is doubt",
+            fontsize=10,
+        )
+        for place, (sample, answer, doubtful) in enumerate(chosen, 1):
+            axes = drawing.add_subplot(rows, 4, place)
+            draw_pixels(
+                axes,
+                np.asarray(only_page(sample.image, "").within(600).picture),
+                "",
+                cmap="gray",
+                vmin=0,
+                vmax=255,
+            )
+            texts = (shown(text.replace("\n", " | "), 18) for text in (sample.text, answer))
+            axes.set_title(" \u2192 ".join(texts) + "  ?" * doubtful, size=9, pad=2)
+            axes.set_xlabel(shown(Path(sample.name).name, 30), size=6, color=GREY, labelpad=1)
 
 
 def regression(result: Regression, path: PathLike) -> None:

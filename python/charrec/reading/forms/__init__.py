@@ -13,6 +13,7 @@ from charrec.arrays import Floats
 from charrec.reading.cell import Cell
 from charrec.reading.decoder import Decoded
 from charrec.reading.forms import alignment
+from charrec.reading.forms.checks import checked
 from charrec.reading.forms.form import Field, Form, load_form
 from charrec.reading.pages import Page
 from charrec.reading.reader import Reader
@@ -24,8 +25,6 @@ __all__ = ["Fields", "Form", "FormReader", "load_form"]
 _SAME_FORM = 0.4
 # Writing may stray this far out of its box, in heights of the box.
 _MARGIN = 0.35
-# How often what is written itself fails its check.
-_MISWRITTEN = 0.01
 
 
 class Fields(dict[str, Cell]):
@@ -107,7 +106,7 @@ class FormReader:
         )
         if field.is_valid:
             fits = field.pattern.fits if field.pattern else bool
-            cell = _checked(
+            cell = checked(
                 cell,
                 lambda text: fits(text) and bool(field.is_valid and field.is_valid(text)),
                 self._reader.doubtful_below,
@@ -122,7 +121,7 @@ class FormReader:
 def _moved(matrix: Floats, box: Box) -> Floats:
     left, top, right, bottom = box
     corners = np.array([[[left, top], [right, top], [right, bottom], [left, bottom]]], float)
-    return np.nan_to_num(cv2.perspectiveTransform(corners, matrix)[0]).clip(-1e6, 1e6)
+    return np.asarray(np.nan_to_num(cv2.perspectiveTransform(corners, matrix)[0]).clip(-1e6, 1e6))
 
 
 def _around(corners: Floats, scale: float) -> Box:
@@ -138,38 +137,3 @@ def _inside(text: Decoded, box: Floats) -> Decoded:
 def _is_inside(text: Decoded, box: Floats) -> bool:
     xs, ys = zip(*text.line.centre, strict=True)
     return bool(box[1] < np.interp((box[0] + box[2]) / 2, xs, ys) < box[3])
-
-
-def _checked(cell: Cell, is_valid: Callable[[str], bool], doubtful_below: float) -> Cell:
-    """Among the reading and those that differ in one character, the likeliest that passes."""
-
-    def with_choice(place: int, text: str) -> list[Character]:
-        return [
-            replace(one, text=text) if n == place else one for n, one in enumerate(cell.characters)
-        ]
-
-    # Each is weighed against the reading as it stands.
-    readings = [(1.0, list(cell.characters))] + [
-        (chance / max(one.confidence, 1e-9), with_choice(place, text))
-        for place, one in enumerate(cell.characters)
-        for text, chance in one.alternatives[1:]
-    ]
-    passing = [
-        (odds, characters)
-        for odds, characters in readings
-        if is_valid(Cell.of(characters, cell.box).text)
-    ]
-    if not passing:
-        return replace(cell, confidence=0.0, doubtful=True)
-    odds, characters = max(passing, key=lambda one: one[0])
-    # Readings that differ in more places pass by chance about one time in ten.
-    further = max(
-        0.0,
-        1 / max(float(np.prod([one.confidence for one in cell.characters])), 1e-9)
-        - sum(one for one, _ in readings),
-    )
-    confidence = odds / (sum(one for one, _ in passing) + 0.1 * further + _MISWRITTEN)
-    text = Cell.of(characters, cell.box).text
-    return Cell(
-        text, round(confidence, 4), confidence < doubtful_below, cell.box, tuple(characters)
-    )

@@ -134,7 +134,7 @@ def _print_outline(sketch: Sketch) -> Singles:
         return _frame(sketch)
     points = max(map(cv2.convexHull, pieces), key=cv2.contourArea)[:, 0].astype(np.float32)
     shares = points / np.ptp(points, axis=0).clip(1)
-    return points[(shares @ [[-1, 1, 1, -1], [-1, -1, 1, 1]]).argmax(axis=0)]
+    return np.asarray(points[(shares @ [[-1, 1, 1, -1], [-1, -1, 1, 1]]).argmax(axis=0)])
 
 
 def _refined(reference: Sketch, page: Sketch, matrix: Floats, levels: tuple[int, ...]) -> Floats:
@@ -176,4 +176,4 @@ def _agreement(reference: Sketch, page: Sketch, matrix: Floats) -> float:
         shares.append(
             (cv2.countNonZero(one & near) / max(1, cv2.countNonZero(one)) - chance) / (1 - chance)
         )
-    return min(shares)
+    return float(min(shares))

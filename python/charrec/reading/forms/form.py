@@ -1,8 +1,11 @@
 """A form file: a reference page, and the fields on it."""
 
+import json
 import re
+import shutil
 import tomllib
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from functools import partial
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
@@ -10,7 +13,8 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from charrec.errors import CharrecError, OptionError, naming, parsing, suggestion
+from charrec import files
+from charrec.errors import CharrecError, FileError, OptionError, naming, parsing, suggestion
 from charrec.files import PathLike
 from charrec.reading.pages import Page, open_document
 from charrec.reading.patterns import Pattern
@@ -60,6 +64,29 @@ def load_form(path: PathLike) -> Form:
         return Form(reference, fields, (Path(path), source))
 
 
+def save_form(folder: Path, reference: Path, fields: Mapping[str, Mapping[str, Any]]) -> None:
+    """Writes form.toml and a copy of the reference to a new folder, if they make a sound form."""
+    if folder.exists():
+        raise FileError(f"there is already a form {folder.name}; choose another name")
+    name = "reference" + reference.suffix
+    # JSON's strings and arrays are TOML's too.
+    quoted = partial(json.dumps, ensure_ascii=False)
+    lines = [f"reference = {quoted(name)}"]
+    for field, settings in fields.items():
+        lines += [
+            "",
+            f"[fields.{quoted(field)}]",
+            *(f"{key} = {quoted(value)}" for key, value in settings.items() if value),
+        ]
+    try:
+        files.write(folder / name, reference.read_bytes())
+        files.write(folder / "form.toml", "\n".join([*lines, ""]).encode())
+        load_form(folder / "form.toml")
+    except BaseException:
+        shutil.rmtree(folder, ignore_errors=True)
+        raise
+
+
 def _converted(settings: Any, kind: type[Any]) -> Any:
     for key in settings if isinstance(settings, dict) else ():
         if key not in kind.__struct_fields__:
@@ -78,7 +105,8 @@ def _field(settings: _Field, reference: Page) -> Field:
         and 0 <= top <= bottom - _MIN_SIDE <= height - _MIN_SIDE
     ):
         raise OptionError(
-            f"its box must be left, top, right and bottom within the reference, which is {width} by {height}"
+            "its box must be left, top, right and bottom within the reference, "
+            f"which is {width} by {height}"
         )
     try:
         pattern = None if settings.pattern is None else Pattern(settings.pattern)
@@ -99,6 +127,7 @@ def _validator(name: str) -> Callable[[str], bool]:
     is_valid = getattr(import_module(module), "is_valid", None) if is_known else None
     if is_valid is None:
         raise OptionError(
-            f"python-stdnum has no check {name!r}; it has luhn, iban, ean, isbn, verhoeff, us.ssn and others"
+            f"python-stdnum has no check {name!r}; "
+            "it has luhn, iban, ean, isbn, verhoeff, us.ssn and others"
         )
     return lambda text: bool(is_valid(text.replace(" ", "")))

@@ -38,8 +38,14 @@ def find_grids(level: list[Rule], upright: list[Rule], text: Text) -> list[Grid]
     """From the top of the page."""
     level, upright = _without_squared_paper(level, upright, text)
     grids = []
-    for own_level, own_upright in _networks(level, upright, text.height):
-        if grid := _ruled(own_level, own_upright, text):
+    networks = [
+        (own_level, own_upright)
+        for network in _networks(level, upright, text.height)
+        for across, down in _parted(*network, text.height)
+        for own_upright, own_level in _parted(down, across, text.height)
+    ]
+    for own_level, own_upright in networks:
+        if own_level and own_upright and (grid := _ruled(own_level, own_upright, text)):
             grids.append(grid)
             text = text.take(~_within(grid.upright, grid.level, text))
     grids += [_unruled(block, upright) for block in _blocks(text, upright)]
@@ -107,15 +113,41 @@ def _networks(
     return found
 
 
+def _parted(
+    rules: list[Rule], crossing: list[Rule], height: float
+) -> list[tuple[list[Rule], list[Rule]]]:
+    """Tables in line with one another are apart where no crossing rule, not even a frame, has ink."""
+    places = np.sort([rule.across.mean() for rule in rules])
+    is_framed = (
+        len(crossing) > 2
+        and len(rules) > 3
+        and np.median([one.cover(places[0], places[-1]) for one in crossing]) > 0.5
+    )
+    for start, end in pairwise(places[1:-1] if is_framed else ()):
+        inner = (start + 0.3 * height, end - 0.3 * height)
+        if end - start > 1.5 * height and all(one.cover(*inner) < 0.05 for one in crossing):
+            cut = (start + end) / 2
+            return [
+                part
+                for low, high in ((-np.inf, cut), (cut, np.inf))
+                for part in _parted(
+                    [rule for rule in rules if low < rule.across.mean() < high],
+                    list(filter(None, (one.between(low, high) for one in crossing))),
+                    height,
+                )
+            ]
+    return [(rules, crossing)]
+
+
 def _ruled(level: list[Rule], upright: list[Rule], text: Text) -> Grid | None:
     across, down = _distinct(level, text.height), _distinct(upright, text.height)
-    if len(across) + len(down) < 3 or not (across and down):
+    if len(across) + len(down) < 3:
         return None
     columns, rows = _closed(down, across, text), _closed(across, down, text)
     if min(len(columns), len(rows)) < 2 or max(len(columns), len(rows)) < 3:
         return None
     inside = text.take(_within(columns, rows, text))
-    columns, rows = _trimmed(columns, inside, 0), _trimmed(rows, inside, 1)
+    columns, rows = _trimmed(columns, across, inside, 0), _trimmed(rows, down, inside, 1)
     if not len(inside) or min(len(columns), len(rows)) < 2 or max(len(columns), len(rows)) < 3:
         return None
     inside = text.take(_within(columns, rows, text))
@@ -124,7 +156,8 @@ def _ruled(level: list[Rule], upright: list[Rule], text: Text) -> Grid | None:
             _border, _gaps([row.phrases() for row in inside.rows()], 1.3 * text.height)
         )
     for top, bottom in list(pairwise(rows)):
-        band = inside.take(_within(columns, [top, bottom], inside))
+        is_clear = np.array([one.confidence > 0.5 for one in inside.characters], bool)
+        band = inside.take(_within(columns, [top, bottom], inside) & is_clear)
         rows += map(_border, _steps_between(band.rows(), columns))
     return Grid(columns, sorted(rows, key=lambda rule: rule.across.mean()), inside)
 
@@ -165,8 +198,8 @@ def _closed(rules: list[Rule], crossing: list[Rule], text: Text) -> list[Rule]:
     )
 
 
-def _trimmed(rules: list[Rule], text: Text, axis: int) -> list[Rule]:
-    """Without an outer row or column that is only the narrow, empty start of one."""
+def _trimmed(rules: list[Rule], crossing: list[Rule], text: Text, axis: int) -> list[Rule]:
+    """Without an outer row or column that is empty, and either narrow or hardly ruled."""
     sizes = np.diff([rule.across.mean() for rule in rules])
     places = text.middles[
         np.array([one.confidence > 0.5 and one.text.isalnum() for one in text.characters], bool)
@@ -175,9 +208,9 @@ def _trimmed(rules: list[Rule], text: Text, axis: int) -> list[Rule]:
     def is_stub(outer: int, inner: int) -> bool:
         low, high = sorted(float(rules[n].across.mean()) for n in (outer, inner))
         has_text = bool(((places[:, axis] > low) & (places[:, axis] < high)).any())
-        return not has_text and high - low < (0.6 if rules[outer].depth else 0.85) * np.median(
-            sizes
-        )
+        is_narrow = high - low < (0.6 if rules[outer].depth else 0.85) * np.median(sizes)
+        is_unruled = np.median([rule.cover(low, high) for rule in crossing]) < 0.4
+        return bool(not has_text and (is_narrow or is_unruled))
 
     return rules[int(is_stub(0, 1)) : len(rules) - int(is_stub(-1, -2))]
 
@@ -205,7 +238,7 @@ def _gaps(rows: list[list[Text]], least: float) -> list[float]:
         np.sort(spans[:, 1]), middles
     )
     is_gap = covered <= int(_SPANNING * len(rows))
-    found = []
+    found: list[float] = []
     for run in np.split(np.arange(len(middles)), np.flatnonzero(np.diff(is_gap)) + 1)[
         int(is_gap[0]) :
     ]:

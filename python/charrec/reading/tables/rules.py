@@ -31,6 +31,11 @@ class Rule(NamedTuple):
     def at(self, along: Floats | float) -> Floats:
         return np.asarray(np.interp(along, self.along, self.across))
 
+    def between(self, start: float, end: float) -> "Rule | None":
+        """With only the pieces that begin in a stretch."""
+        kept = ((self.along[::2] > start) & (self.along[::2] < end)).repeat(2)
+        return Rule(self.along[kept], self.across[kept], self.depth) if kept.any() else None
+
     def cover(self, start: float, end: float) -> float:
         """The share of a stretch in which it has ink."""
         pieces = self.along.clip(start, end).reshape(-1, 2)
@@ -114,7 +119,7 @@ def _pieces(grey: Grey, is_free: Grey, height: float) -> tuple[Floats, Grey, Gre
     own = labels[y, x]
 
     def mean(values: Floats) -> Floats:
-        return np.bincount(own, values, count) / sizes[:, cv2.CC_STAT_AREA].clip(1)
+        return np.asarray(np.bincount(own, values, count) / sizes[:, cv2.CC_STAT_AREA].clip(1))
 
     x0, y0 = mean(x.astype(float)), mean(y.astype(float))
     slopes = mean((x - x0[own]) * (y - y0[own])) / mean((x - x0[own]) ** 2).clip(1e-9)

@@ -1,0 +1,46 @@
+"""charrec serve"""
+
+import threading
+import webbrowser
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from charrec.checks import checked, whole
+from charrec.cli import output, shared
+from charrec.data.images import folders
+from charrec.reading.pages import is_page_file
+
+EPILOG = "Example: charrec serve scans/"
+
+
+def command(
+    files: Annotated[
+        list[Path] | None,
+        typer.Argument(
+            help="photos, scans, PDFs, or folders of them", metavar="FILE...", show_default=False
+        ),
+    ] = None,
+    port: Annotated[int, shared.option("else a free one", "N")] = 0,
+    no_browser: Annotated[
+        bool, shared.option("only print the address", None, "--no-browser")
+    ] = False,
+    folder: Annotated[Path, shared.option("for the work; else charrec-work", "PATH")] = Path(
+        "charrec-work"
+    ),
+) -> None:
+    """Read, check, correct and teach on a page in your browser."""
+    from charrec.serve import Server
+
+    server = Server(
+        folder, folders.expand(files or [], is_page_file), checked("--port", whole(0, 65535), port)
+    )
+    output.result(server.address)
+    output.note(f"Your work is saved in {server.workspace.folder}. Ctrl-C stops the page.")
+    if not no_browser:
+        # A browser in the terminal would hold this thread until it closed.
+        threading.Thread(target=webbrowser.open, args=[server.address], daemon=True).start()
+    with suppress(KeyboardInterrupt):
+        server.run()

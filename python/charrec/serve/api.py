@@ -1,0 +1,252 @@
+"""What the page's scripts call. Each handler is a plain function that runs in a thread."""
+
+import tempfile
+from collections.abc import Awaitable, Callable
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+import msgspec
+from msgspec import Meta, Struct
+from starlette.background import BackgroundTask
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.responses import FileResponse, JSONResponse, Response
+from starlette.routing import Route
+
+from charrec.errors import CharrecError, DataError, LimitError
+from charrec.reading import Box, Cell, Page, Reader
+from charrec.serve import exports, pad
+from charrec.serve.inbox import Inbox, Settings
+from charrec.serve.records import item_of
+from charrec.serve.workspace import Workspace
+from charrec.text import printable
+
+T = TypeVar("T")
+MAX_UPLOAD, _MAX_MESSAGE = 500_000_000, 2_000_000
+_EXPORTS = {"txt": exports.as_text, "csv": exports.as_csv, "xlsx": exports.as_workbook}
+_Side = Annotated[int, Meta(ge=0, le=1_000_000)]
+
+
+class _Correction(Struct):
+    text: Annotated[str, Meta(max_length=1000)]
+    checked: bool
+
+
+class _Place(Struct):
+    box: tuple[_Side, _Side, _Side, _Side]
+
+
+class _Field(_Place):
+    name: str
+    pattern: str = ""
+    check: str = ""
+
+
+class _Form(Struct):
+    name: Annotated[str, Meta(pattern=r"\A\w[\w -]{0,39}\Z")]
+    reference: int
+    fields: list[_Field]
+
+
+class _Grid(Struct):
+    cells: Annotated[list[float], Meta(min_length=35, max_length=35)]
+    noise: Annotated[float, Meta(ge=0, le=1)]
+    seed: _Side
+
+
+class _Api:
+    def __init__(self, workspace: Workspace, inbox: Inbox) -> None:
+        self._workspace, self._inbox = workspace, inbox
+
+    def state(self, request: Request, body: bytes) -> Any:
+        workspace, waiting = self._workspace, self._inbox.waiting
+        return {
+            "folder": printable(workspace.folder),
+            "waiting": waiting,
+            "pages": [
+                {"number": n, "title": one.title, "doubts": one.doubts}
+                for n, one in workspace.entries().items()
+            ],
+            "faults": self._inbox.faults,
+            "models": list(workspace.models()),
+            "forms": list(workspace.forms()),
+            "drawings": pad.labels_in(workspace),
+            "limit": MAX_UPLOAD,
+        }
+
+    async def upload(self, request: Request) -> Response:
+        """The body is the file. It goes to disk as it comes."""
+        settings, name = (
+            msgspec.convert(dict(request.query_params), Settings),
+            request.query_params.get("name", "pasted"),
+        )
+        _check_length(request, MAX_UPLOAD)
+        await run_in_threadpool(self._inbox.job, settings)
+        with ExitStack() as stack:
+            path = (
+                Path(
+                    stack.enter_context(
+                        tempfile.TemporaryDirectory(dir=self._workspace.folder, prefix=".upload")
+                    )
+                )
+                / "file"
+            )
+            with path.open("wb") as file:
+                async for part in request.stream():
+                    file.write(part)
+            self._inbox.add(path, name, settings, stack.pop_all().close)
+        return JSONResponse(None)
+
+    def read_again(self, request: Request, body: bytes) -> None:
+        self._inbox.read_again(_decoded(body, Settings))
+
+    def page(self, request: Request, body: bytes) -> Any:
+        return self._workspace.record(request.path_params["page"])
+
+    def picture(self, request: Request, body: bytes) -> Response:
+        self._workspace.record(number := request.path_params["page"])
+        return FileResponse(self._workspace.picture_path(number))
+
+    def correct(self, request: Request, body: bytes) -> Response:
+        number, index, change = (
+            request.path_params["page"],
+            request.path_params["item"],
+            _decoded(body, _Correction),
+        )
+        with self._workspace.editing(number) as record:
+            if index >= len(record.items):
+                raise DataError("this page has changed; reload it")
+            record.items[index].text, record.items[index].checked = (
+                " ".join(change.text.split()),
+                change.checked,
+            )
+        # The correction is safe by now, and cutting its image out need not hold up the next.
+        return JSONResponse(
+            None, background=BackgroundTask(self._workspace.keep_correction, number, index)
+        )
+
+    def add_word(self, request: Request, body: bytes) -> Any:
+        number, box = request.path_params["page"], Box(*_decoded(body, _Place).box)
+        cell = Cell.of(Reader().read(Page(self._workspace.crop(number, box))).characters, box)
+        with self._workspace.editing(number) as record:
+            if record.kind != "lines":
+                raise DataError("a table or a form has a place for every value; choose that")
+            item = item_of(cell, 0, record.row_for(box))
+            item.doubtful = True
+            record.items.append(item)
+        return item
+
+    def export(self, request: Request, body: bytes) -> Response:
+        if (suffix := request.path_params["suffix"]) not in _EXPORTS:
+            raise DataError("the exports are txt, csv and xlsx")
+        content = _EXPORTS[suffix]([self._workspace.record(n) for n in self._workspace.entries()])
+        headers = {"Content-Disposition": f'attachment; filename="charrec.{suffix}"'}
+        return Response(content, headers=headers, media_type="application/octet-stream")
+
+    def teach(self, request: Request, body: bytes) -> Any:
+        from charrec.training import check_options
+        from charrec.training.adapting import adapt, transcripts_of
+
+        folder = self._workspace.folder / "corrections"
+        if not any(folder.glob("*.png")):
+            raise DataError("check or correct some words first")
+        options = check_options({"data": folder, "start": "bundled"})
+        adaptation = adapt(options, transcripts_of(options))
+        adaptation.model.save(path := self._workspace.new_path("models/reader-{}.charrec"))
+        return {
+            "model": path.name,
+            "summary": adaptation.summary(),
+            "is_worse": adaptation.is_worse,
+        }
+
+    def draw(self, request: Request, body: bytes) -> Any:
+        return pad.answer(body, self._workspace.models().get(request.query_params.get("model", "")))
+
+    def keep_drawing(self, request: Request, body: bytes) -> None:
+        pad.keep(self._workspace, body, request.query_params.get("label", ""))
+
+    def train_on_drawings(self, request: Request, body: bytes) -> Any:
+        return {"model": pad.train(self._workspace).name}
+
+    def alphabet(self, request: Request, body: bytes) -> Any:
+        return pad.alphabet()
+
+    def judge_grid(self, request: Request, body: bytes) -> Any:
+        return pad.answer_grid(*msgspec.structs.astuple(_decoded(body, _Grid)))
+
+    def save_form(self, request: Request, body: bytes) -> Any:
+        from charrec.reading.forms.form import save_form
+
+        form = _decoded(body, _Form)
+        folder = self._workspace.folder / "forms" / form.name
+        fields = {
+            one.name: {"box": one.box, "pattern": one.pattern, "check": one.check}
+            for one in form.fields
+        }
+        if len(fields) < len(form.fields) or "" in fields:
+            raise DataError("each field needs a name of its own")
+        save_form(folder, self._workspace.picture_path(form.reference), fields)
+        return {"path": printable(folder / "form.toml")}
+
+
+def routes(workspace: Workspace, inbox: Inbox) -> list[Route]:
+    api = _Api(workspace, inbox)
+    handlers = {
+        "GET /state": api.state,
+        "POST /again": api.read_again,
+        "GET /pages/{page:int}": api.page,
+        "GET /pages/{page:int}/picture": api.picture,
+        "POST /pages/{page:int}/items": api.add_word,
+        "PUT /pages/{page:int}/items/{item:int}": api.correct,
+        "GET /export.{suffix}": api.export,
+        "POST /teach": api.teach,
+        "POST /draw": api.draw,
+        "POST /drawings": api.keep_drawing,
+        "POST /drawings/train": api.train_on_drawings,
+        "GET /letters": api.alphabet,
+        "POST /letters": api.judge_grid,
+        "POST /forms": api.save_form,
+    }
+    return [
+        Route("/files", api.upload, methods=["POST"]),
+        *(
+            Route(key.split()[1], _endpoint(handler), methods=key.split()[:1])
+            for key, handler in handlers.items()
+        ),
+    ]
+
+
+def _endpoint(handler: Callable[[Request, bytes], Any]) -> Callable[[Request], Awaitable[Response]]:
+    async def respond(request: Request) -> Response:
+        _check_length(request, _MAX_MESSAGE)
+        result = await run_in_threadpool(handler, request, await request.body())
+        return (
+            result
+            if isinstance(result, Response)
+            else Response(msgspec.json.encode(result), media_type="application/json")
+        )
+
+    return respond
+
+
+def _check_length(request: Request, most: int) -> None:
+    """Before any of the body is taken."""
+    if (
+        "transfer-encoding" in request.headers
+        or int(request.headers.get("content-length", 0)) > most
+    ):
+        raise LimitError(f"it must state its size, which may be up to {most // 10**6} MB")
+
+
+def _decoded(body: bytes, kind: type[T]) -> T:
+    return msgspec.json.decode(body, type=kind)
+
+
+def _refusal(request: Request, error: Exception) -> Response:
+    return JSONResponse(
+        {"error": printable(error).replace("`", "")}, 413 if isinstance(error, LimitError) else 400
+    )
+
+
+HANDLERS: dict[Any, Any] = dict.fromkeys((CharrecError, OSError, msgspec.DecodeError), _refusal)

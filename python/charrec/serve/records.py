@@ -1,0 +1,108 @@
+"""A page as it is checked and saved: its words, cells or fields, each with its correction."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import Literal
+
+from msgspec import Struct
+
+from charrec.reading import Box, Cell
+from charrec.reading.jobs import Report
+
+Kind = Literal["lines", "table", "form"]
+_ALTERNATIVES = 4
+
+
+class Item(Struct):
+    read: str
+    text: str
+    """As corrected."""
+    confidence: float
+    doubtful: bool
+    box: Box
+    """In pixels of the saved picture."""
+    block: int
+    row: float
+    name: str = ""
+    """Of a field."""
+    alternatives: Sequence[str] = ()
+    checked: bool = False
+
+    @property
+    def is_open(self) -> bool:
+        return self.doubtful and not self.checked
+
+    def as_cell(self) -> Cell:
+        return Cell(self.text, 1.0 if self.checked else self.confidence, self.is_open, self.box)
+
+
+class Record(Struct):
+    name: str
+    page: int
+    pages: int
+    """Of its file."""
+    fingerprint: str
+    """Of its file and of how it was read."""
+    kind: Kind
+    size: tuple[int, int]
+    notes: list[str]
+    items: list[Item]
+
+    @property
+    def title(self) -> str:
+        return f"{self.name}, page {self.page + 1}" if self.pages > 1 else self.name
+
+    def blocks(self) -> list[list[list[Item]]]:
+        """By table and row. A word that was added stands where its box lies."""
+        ordered = sorted(
+            self.items, key=lambda one: (one.block, one.row, one.box.left * (self.kind == "lines"))
+        )
+        return [
+            [list(row) for _, row in groupby(block, lambda one: one.row)]
+            for _, block in groupby(ordered, lambda one: one.block)
+        ]
+
+    def row_for(self, box: Box) -> float:
+        """The line that a new box lies on, or a place between two."""
+        middle = (box.top + box.bottom) / 2
+        beside = [one for one in self.items if one.box.top < middle < one.box.bottom]
+        if beside:
+            return min(beside, key=lambda one: abs(one.box.left - box.left)).row
+        above = max((one.row for one in self.items if one.box.bottom <= middle), default=-1)
+        return (
+            above + min((one.row for one in self.items if one.row > above), default=above + 2)
+        ) / 2
+
+
+def items_of(report: Report, kind: Kind, names: Sequence[str], scale: float) -> list[Item]:
+    """`names` are those of a form's fields, and `scale` the units of a box to one pixel."""
+    return [
+        item_of(cell, block, row, scale, names[row] if kind == "form" else "")
+        for block, row, cell in _cells(report, kind)
+    ]
+
+
+def item_of(cell: Cell, block: int, row: float, scale: float = 1, name: str = "") -> Item:
+    others = [other.text for _, other in sorted(cell.variants(), key=lambda pair: -pair[0])]
+    box = Box.scaled(cell.box, 1 / scale)
+    return Item(
+        cell.text,
+        cell.text,
+        cell.confidence,
+        cell.doubtful,
+        box,
+        block,
+        row,
+        name,
+        others[:_ALTERNATIVES],
+    )
+
+
+def _cells(report: Report, kind: Kind) -> Iterator[tuple[int, int, Cell]]:
+    if kind == "table":
+        for block, rows in enumerate(report.blocks):
+            for row, cells in enumerate(rows):
+                yield from ((block, row, cell) for cell in cells if isinstance(cell, Cell))
+        return
+    for row, cell in enumerate(report.cells):
+        yield from ((0, row, one) for one in ([cell] if kind == "form" else cell.words()))

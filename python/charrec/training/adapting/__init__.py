@@ -1,0 +1,146 @@
+"""Trains a reader on, from a few dozen images of words or lines with their text."""
+
+import logging
+from collections import Counter
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from charrec.data.images.transcripts import Transcripts, is_transcribed, load_transcripts
+from charrec.errors import DataError, OptionError, listing, quoted
+from charrec.model import ReaderModel, bundled_reader
+from charrec.model.loading import is_bundled
+from charrec.network.conv import ConvNetwork
+from charrec.reading import Reader
+from charrec.reading.analysis import Analyser
+from charrec.reading.scoring import Transcription, each_sample, score_reader
+from charrec.training.adapting import rehearsal
+from charrec.training.adapting.examples import Example, located
+from charrec.training.options import OPTIONS, Options
+from charrec.training.schedule import Progress, Watcher
+from charrec.training.tasks import sources
+
+log = logging.getLogger("charrec")
+_TAKEN = ("data", "start", "seed", "validation", "epochs", "lr", "target", "sheet", "header")
+_HELD_BACK, _RATE, _BATCH = 0.2, 6e-4, 32
+# Of each example, so many jittered strips are cut, to give about this many in all.
+_COPIES, _STRIPS = (3, 80), 2800
+# Strips of rehearsal to one of the examples'.
+_REHEARSED = 0.6
+# The weights stop at this share of the way from the old to the new. That loses little of what was
+# learnt, and keeps most of what was known (Wortsman and others, 2022).
+_BLEND = 0.75
+
+
+class Adaptation(NamedTuple):
+    model: ReaderModel
+    samples: int
+    before: Transcription | None
+    """On the samples that were held back, if there were enough for that."""
+    after: Transcription | None
+    faults: list[str]
+
+    @property
+    def is_worse(self) -> bool:
+        return bool(self.before and self.after and self.after.error > self.before.error)
+
+    def summary(self) -> str:
+        if not (self.before and self.after):
+            return "No samples were held back, so the gain is not known."
+        change = f"character error {self.before.error:.1%} before, {self.after.error:.1%} after"
+        verdict = " Adapting made them worse; check the texts, or add more." * self.is_worse
+        return f"On {len(self.before.scored):,} held back: {change}.{verdict}"
+
+
+def adapts_reader(options: Options) -> bool:
+    """The word bundled means the reader if the data holds texts, and not single characters."""
+    if options.start is None or options.data is None or not is_bundled(options.start):
+        return isinstance(options.start, ReaderModel)
+    return any(is_transcribed(one, options.table_use) for one in sources(options.data))
+
+
+def transcripts_of(options: Options) -> Transcripts:
+    groups = {option.group for option in OPTIONS.values()}
+    if others := [name for name in options.given(*groups) if name not in _TAKEN]:
+        raise OptionError(f"{quoted(others[0])} does not apply to a reader")
+    parts = [load_transcripts(one, "train", options.table_use) for one in sources(options.data)]
+    return Transcripts(
+        [one for part in parts for one in part.samples],
+        [one for part in parts for one in part.faults],
+    )
+
+
+def adapt(
+    options: Options, transcripts: Transcripts, watch: Watcher = lambda _: None
+) -> Adaptation:
+    start = options.start if isinstance(options.start, ReaderModel) else bundled_reader()
+    random, analyse = np.random.default_rng(options.seed), Analyser(start)
+    watch(Progress("finding the lines"))
+    found, faults = each_sample(
+        transcripts, lambda sample, page: (sample, located(analyse, sample, page))
+    )
+    for fault in faults:
+        log.warning("left out %s", fault)
+    held = set(_held_back([sample.text for sample, _ in found], options.validation, random))
+    examples = [one for n, (_, own) in enumerate(found) if n not in held for one in own]
+    model = _trained(start, examples, options, random, watch)
+    if not held:
+        return Adaptation(model, len(found), None, None, faults)
+    unseen = Transcripts([found[n][0] for n in sorted(held)], ())
+    before, after = (score_reader(Reader(one), unseen) for one in (start, model))
+    return Adaptation(model, len(found) - len(held), before, after, faults)
+
+
+def _held_back(texts: list[str], share: float | None, random: np.random.Generator) -> list[int]:
+    """Never the last text that shows some character."""
+    held: list[int] = []
+    wanted = int(len(texts) * (_HELD_BACK if share is None else share))
+    counts = Counter(character for text in texts for character in set(text))
+    for index in random.permutation(len(texts)).tolist():
+        if len(held) < wanted and all(counts[one] > 1 for one in texts[index]):
+            counts.subtract(set(texts[index]))
+            held.append(index)
+    return held
+
+
+def _trained(
+    start: ReaderModel,
+    examples: list[Example],
+    options: Options,
+    random: np.random.Generator,
+    watch: Watcher,
+) -> ReaderModel:
+    if new := sorted({one for example in examples for one in example.text} - set(start.characters)):
+        log.info("New characters: %s", listing(new, 40))
+    model = start.with_characters("".join(new))
+    copies = int(np.clip(_STRIPS // len(examples), *_COPIES))
+    watch(Progress("cutting strips"))
+    own = [
+        strip for example in examples for strip in example.strips(model.characters, copies, random)
+    ]
+    others = rehearsal.strips(
+        model.characters, start.characters, round(_REHEARSED * max(len(own), _STRIPS)), random
+    )
+    images, texts = zip(*own, *others, strict=True)
+    old, network = (
+        model.recogniser.weights,
+        ConvNetwork(model.recogniser.layers, model.recogniser.weights),
+    )
+    settings = {
+        "epochs": 1,
+        "lr": _RATE,
+        "batch_size": _BATCH,
+        "weight_decay": 0,
+        "seed": options.seed,
+    }
+    record = network.train(
+        images,
+        texts,
+        lambda now: watch(Progress("adapting", now)),
+        **settings | dict(options.parameters),
+    )
+    watch(Progress("adapting", record=record))
+    # A new character has no old weights to go back to.
+    network.weights = old + np.float32(1 if new else _BLEND) * (network.weights - old)
+    return replace(model, recogniser=network)

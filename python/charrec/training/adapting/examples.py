@@ -1,0 +1,83 @@
+"""Where a known text lies in its image, and the strips that are cut from there."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from charrec import _core
+from charrec.arrays import Singles
+from charrec.data.images.transcripts import Transcribed
+from charrec.errors import DataError
+from charrec.network.conv import Transcript
+from charrec.reading.analysis import Analyser
+from charrec.reading.crops import whole_line
+from charrec.reading.decoder import Decoded
+from charrec.reading.finder import Line
+from charrec.reading.pages import Page
+from charrec.reading.recogniser import cut_strips
+from charrec.reading.scoring import edit_distance, squeezed
+
+Sample = tuple[Singles, Transcript]
+
+
+class Example(NamedTuple):
+    pyramid: _core.Pyramid
+    line: Line
+    text: str
+
+    def strips(self, characters: str, count: int, random: np.random.Generator) -> Iterator[Sample]:
+        """Each is cut a little differently, as the finder might, and is a little noisy."""
+        labels = np.array([1 + characters.index(one) for one in self.text], np.uint32)
+        transcript = Transcript(labels, np.full((len(labels), 4), np.nan, np.float32))
+        for strip in cut_strips(self.pyramid, [jittered(self.line, random) for _ in range(count)]):
+            if has_room(strip, self.text):
+                grain = random.uniform(0, 0.2) * random.standard_normal(strip.shape, np.float32)
+                yield strip * np.float32(random.uniform(0.8, 1.2)) + grain, transcript
+
+
+def located(analyse: Analyser, sample: Transcribed, page: Page) -> list[Example]:
+    """One for each line of the text: the line of the image that reads most like it."""
+    analysis, wanted = analyse(page, may_turn=False), sample.text.split("\n")
+    rows = [*analysis.rows, *([text] for row in analysis.rows if len(row) > 1 for text in row)]
+    if len(wanted) == 1:
+        rows.append(analyse.read_at(analysis.pyramid, [whole_line(analysis.pyramid)]))
+    elif len(analysis.rows) < len(wanted):
+        raise DataError(
+            f"{sample.name}: its text has {len(wanted)} lines, and {len(analysis.rows)} were found"
+        )
+    spelt, examples = [analyse.spelt(row) for row in rows], []
+    for text in wanted:
+        # The length counts too, for a script in which nothing is read right yet.
+        misfits = [
+            edit_distance(one, squeezed(text)) + 0.5 * abs(len(one) - len(squeezed(text)))
+            for one in spelt
+        ]
+        row = rows[int(np.argmin(misfits))]
+        example = Example(max(row, key=len).pyramid, _joined(row), text)
+        if not has_room(cut_strips(example.pyramid, [example.line])[0], text):
+            raise DataError(f"{sample.name}: its text is too long for the image")
+        examples.append(example)
+    return examples
+
+
+def jittered(line: Line, random: np.random.Generator) -> Line:
+    centre, (shift, tilt) = np.array(line.centre), random.normal(0, (0.06, 0.05))
+    centre[:, 1] += line.height * (shift + tilt * np.linspace(-1, 1, len(centre)))
+    centre[[0, -1], 0] += line.height * random.uniform(0, 0.4, 2) * (-1, 1)
+    height, stretch = np.exp(random.normal(0, 0.11, 2)).tolist()
+    return line._replace(centre=centre.tolist(), height=height * line.height, stretch=stretch)
+
+
+def has_room(strip: Singles, text: str) -> bool:
+    """CTC needs a column for each character, and one between two that are the same."""
+    return bool(
+        len(text) + sum(a == b for a, b in pairwise(text)) <= strip.shape[1] // _core.COLUMN_WIDTH
+    )
+
+
+def _joined(row: Sequence[Decoded]) -> Line:
+    points = np.vstack([text.line.centre for text in row])
+    is_onward = points[:, 0] >= np.maximum.accumulate(points[:, 0])
+    return max(row, key=len).line._replace(centre=points[is_onward].tolist())

@@ -1,0 +1,78 @@
+import json
+from dataclasses import replace
+
+import fastexcel
+import pytest
+
+import charrec
+from charrec import CharrecError
+from charrec.reading import Box, Cell, Character
+from charrec.reading.forms import Fields
+from charrec.reading.forms.checks import checked
+from tests.drawings import photographed, table_picture
+from tests.forms import FORM, filled, save_form
+
+VALUES = {"card": "45320157", "amount": "128.40", "room": "B27"}
+
+
+def values(fields):
+    return {name: cell.text for name, cell in fields.items()}
+
+
+@pytest.mark.parametrize(("degrees", "zoom"), [(0, 1), (7, 0.7), (-12, 1.8), (90, 1), (180, 1)])
+def test_a_page_is_aligned_however_it_lies(degrees, zoom):
+    fields = charrec.read_form(photographed(filled(**VALUES), 1, degrees, zoom=zoom), save_form())
+    assert values(fields) == VALUES
+    assert not fields["card"].doubtful
+    assert Fields.from_dict(json.loads(json.dumps(fields.to_dict()))) == fields
+
+
+def test_empty_fields_are_empty_though_the_reference_is_filled_in():
+    fields = charrec.read_form(photographed(filled(amount="75")), save_form(filled(**VALUES)))
+    assert values(fields) == {"card": "", "amount": "75", "room": ""}
+    assert not any(cell.doubtful for cell in fields.values())
+
+
+def test_a_form_that_is_all_grid():
+    rows = [[str(10 + 7 * n), ""] for n in range(7)]
+    text = 'reference = "blank.png"\n[fields.fourth]\nbox = [42, 270, 188, 322]'
+    form = save_form(table_picture([["", ""]] * 7), text)
+    assert charrec.read_form(photographed(table_picture(rows), 2), form)["fourth"].text == "31"
+
+
+def test_a_value_that_fails_its_check_is_doubtful():
+    card = charrec.read_form(filled("45320158"), save_form())["card"]
+    assert card.doubtful
+
+
+def test_a_check_chooses_among_likely_readings():
+    sure = Character("4", 1.0, False, Box(0, 0, 1, 1), 0, 0, (("4", 1.0),))
+    unsure = replace(sure, text="1", confidence=0.6, alternatives=(("1", 0.6), ("7", 0.4)))
+    cell = checked(Cell.of([sure, unsure], sure.box), "47".__eq__, 0.9)
+    assert (cell.text, cell.doubtful) == ("47", False)
+
+
+def test_a_pile_gives_a_row_a_page_and_names_a_stranger(run):
+    filled(**VALUES).save("a.png")
+    table_picture([["45320157", "12", "7"]] * 7).save("b.png")
+    result = run("read", "a.png", "b.png", "--form", save_form(), "--xlsx", "out.xlsx")
+    assert "b.png: it does not look like this form" in result.err
+    first, second = fastexcel.read_excel("out.xlsx").load_sheet(0).to_polars().rows(named=True)
+    assert (first["file"], float(first["amount"]), first["room"]) == ("a.png", 128.4, "B27")
+    assert second["doubtful"] == "card, amount, room"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("check =", "chek =", "card.*chek"),
+        ("460, 406", "460, 900", "room.*within the reference"),
+        ('"number"', '"("', "amount.*pattern"),
+        ('"luhn"', '"lune"', "card.*no check"),
+        ("blank.png", "gone.png", "gone.png"),
+        ("[fields.room]", "[fields.room", "TOML"),
+    ],
+)
+def test_a_bad_form_file_is_refused_before_any_page(old, new, message):
+    with pytest.raises(CharrecError, match=message):
+        charrec.read_form("missing.png", save_form(text=FORM.replace(old, new)))

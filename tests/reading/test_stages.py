@@ -1,0 +1,98 @@
+"""Each stage alone, with a fake network in place of the learnt one."""
+
+import numpy as np
+import pytest
+
+from charrec import _core
+from charrec.model import ReaderModel, bundled_reader
+from charrec.model.reader import UNKNOWN, Lexicon
+from charrec.reading.alphabet import Alphabet
+from charrec.reading.choice import choose
+from charrec.reading.decoder import Decoder
+from charrec.reading.finder import Line, survey
+from charrec.reading.recogniser import score_columns
+
+CHARACTERS = UNKNOWN + " 0157/Oacot"
+PAPER = _core.Pyramid(np.full((100, 400), 255, np.uint8))
+LINE = Line([[0, 50], [400, 50]], 18, strength=5)
+
+
+def decoded(columns, line=LINE, lexicons=()):
+    """A column is _ for the blank, a character, or a dict of characters and their chances."""
+    scores = np.zeros((1, len(columns), 1 + len(CHARACTERS) + 4), np.float32)
+    for row, column in zip(scores[0], columns, strict=True):
+        chances = column if isinstance(column, dict) else {column: 1}
+        row[:-4], row[-4:] = (
+            np.log([chances.get(one, 1e-7) for one in "_" + CHARACTERS]),
+            (-1, -2, 1, 2),
+        )
+    decoder = Decoder(ReaderModel(CHARACTERS, None, None, lexicons))
+    return decoder(PAPER, [line], [scores])[0]
+
+
+def spelt(text):
+    labels = (("_" + CHARACTERS)[n] for n in text.chances.argmax(axis=1))
+    return "".join(
+        " " * spaced + one for one, spaced in zip(labels, text.after_space.tolist(), strict=True)
+    ).strip()
+
+
+def test_the_finder_sees_a_large_level_in_tiles_that_leave_no_seam(random):
+    def finder(tiles):
+        assert max(max(tile.shape) for tile in tiles) < 900
+        return [np.repeat(tile[::4, ::4, None], 32, axis=2)[..., :channels] - 50 for tile in tiles]
+
+    channels = bundled_reader().finder.layers[-1].channels
+    pyramid = _core.Pyramid(random.integers(256, size=(400, 6400), dtype=np.uint8))
+    finest = min(survey(finder, pyramid), key=lambda region: region.level)
+    whole = pyramid.tile(2, (0, 0, 1600, 100))[:100:4, :1600:4] - 50
+    assert finest.level == 2
+    assert np.corrcoef(finest.maps[..., 0].ravel(), whole.ravel())[0, 1] > 0.995
+
+
+def test_the_recogniser_gets_dark_ink_whatever_the_polarity():
+    pixels = np.full((100, 400), 220, np.uint8)
+    pixels[41:59, 200:204] = 20
+    [dark] = score_columns(list, _core.Pyramid(pixels), [LINE])
+    [light] = score_columns(list, _core.Pyramid(~pixels), [LINE._replace(light=True)])
+    assert dark.shape == (32, 400)
+    assert dark[16, 202] < -1
+    np.testing.assert_allclose(dark, light, atol=0.01)
+
+
+def test_the_decoder_merges_repeats_and_keeps_doubles_and_spaces():
+    assert spelt(decoded("_11_1__ _77_")) == "11 7"
+
+
+def test_the_confidence_is_the_chance_of_the_character():
+    text = decoded(["_", {"1": 0.7, "7": 0.3}, "_", "5", "_"])
+    assert text.sureness == pytest.approx([0.7, 1], abs=0.02)
+
+
+def test_a_known_word_settles_a_close_choice():
+    columns = ["_", "c", "_", {"o": 0.6, "a": 0.4}, "_", "t", "_"]
+    assert spelt(decoded(columns)) == "cot"
+    assert spelt(decoded(columns, lexicons=(Lexicon.of(["cat"], 2.0),))) == "cat"
+
+
+def test_an_alphabet_mends_a_twin_and_leaves_a_sign_out():
+    alphabet = Alphabet(("", *CHARACTERS), "0157")
+    text = decoded(["5", "_", {"O": 0.8, "0": 0.2}, "_", "/", "_", "1"])
+    answers = alphabet.answers(text.chances * alphabet.priors, text.after_space)
+    assert [(one.text, one.is_left_out) for one in answers] == [
+        ("5", False),
+        ("0", False),
+        ("/", True),
+        ("1", False),
+    ]
+
+
+def test_of_two_readings_of_the_same_ink_the_surer_stays():
+    unsure = decoded(["_", {"1": 0.6, "7": 0.4}, "_", {"5": 0.4, "0": 0.6}])
+    kept, unread = choose([unsure, decoded("_7_5")])
+    assert (list(map(spelt, kept)), unread) == (["75"], [])
+
+
+def test_a_line_that_gives_nothing_is_reported():
+    kept, unread = choose([decoded("____")])
+    assert (len(kept), len(unread)) == (0, 1)

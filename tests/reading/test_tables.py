@@ -1,0 +1,115 @@
+import json
+import zipfile
+from pathlib import Path
+
+import fastexcel
+import numpy as np
+import pytest
+from PIL import Image, ImageDraw
+
+import charrec
+from charrec.reading import Box, Cell
+from charrec.reading.sheets import workbook
+from charrec.reading.tables import Table
+from tests.drawings import photographed, table_picture, typeset
+
+ROWS = [
+    ["Date", "Level", "Count"],
+    ["12/03", "-0.35", "47"],
+    ["13/03", "", "250"],
+    ["14/03", "-", "8"],
+    ["15/03", "20.5", ""],
+]
+
+
+def texts(picture):
+    return [table.texts for table in charrec.read_tables(picture)]
+
+
+@pytest.mark.parametrize("rules", ["both", "across", "down", "none"])
+@pytest.mark.parametrize("is_photo", [False, True])
+def test_every_cell_keeps_its_place(rules, is_photo):
+    picture = table_picture(ROWS, rules, heading="The water log of the second tank")
+    assert texts(photographed(picture) if is_photo else picture) == [ROWS]
+
+
+def test_a_turned_page():
+    assert texts(table_picture(ROWS).rotate(90, expand=True)) == [ROWS]
+
+
+def test_squared_paper_is_not_the_grid():
+    pixels = np.array(table_picture(ROWS))
+    pixels[7::19], pixels[:, 7::19] = pixels[7::19].clip(max=205), pixels[:, 7::19].clip(max=205)
+    assert texts(pixels) == [ROWS]
+
+
+def test_a_merged_cells_text_stands_in_its_first_place():
+    assert texts(table_picture([["Name", None, "Sum"], *ROWS[1:]]))[0][0] == ["Name", "", "Sum"]
+
+
+def test_several_tables_on_a_page():
+    second = [["36", "45", "72"], ["80", "", "29"]]
+    parts = [table_picture(ROWS), table_picture(second, heading="And in the next week")]
+    assert texts(np.vstack(parts)) == [ROWS, second]
+
+
+def test_ink_that_is_not_read_is_doubtful_and_not_empty():
+    picture = table_picture(ROWS)
+    ImageDraw.Draw(picture).line([(225 + 3 * n, 228 + 23 * (n % 2)) for n in range(25)], 0, 3)
+    [table] = charrec.read_tables(picture)
+    assert (table.rows[2][1].doubtful, table.rows[4][2].doubtful) == (True, False)
+
+
+def test_a_table_exports_itself():
+    [table] = charrec.read_tables(table_picture(ROWS))
+    assert table.to_frame(header=True).rows(named=True)[1] == {
+        "Date": "13/03",
+        "Level": "",
+        "Count": "250",
+    }
+    assert Table.from_dict(json.loads(json.dumps(table.to_dict()))) == table
+
+
+def test_the_command_keeps_the_grid_in_every_output(run):
+    table_picture(ROWS).save("a.png")
+    assert run("read", "a.png", "--table").out.splitlines() == list(map("\t".join, ROWS))
+    run("read", "a.png", "--table", "--csv", "a.csv", "--xlsx", "a.xlsx", "--annotate", "b.png")
+    assert Path("a.csv").read_text().splitlines() == list(map(",".join, ROWS))
+    assert fastexcel.read_excel("a.xlsx").load_sheet(0).to_polars()["Count"].to_list() == [
+        47,
+        250,
+        8,
+        None,
+    ]
+    assert (0x1A, 0x98, 0x50) in {colour for _, colour in Image.open("b.png").getcolors(1 << 20)}
+
+
+def test_a_page_without_a_table_says_so(run):
+    typeset("Only a few words|on two lines").save("a.png")
+    result = run("read", "a.png", "--table")
+    assert (result.code, result.out) == (0, "")
+    assert "a.png: no table found" in result.err
+
+
+def test_plain_lines_go_to_a_workbook_too(run):
+    typeset("48.25").save("a.png")
+    run("read", "a.png", "--xlsx", "a.xlsx")
+    assert fastexcel.read_excel("a.xlsx").load_sheet(0).to_polars()["text"].to_list() == [48.25]
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        *[("-0.35", -0.35), ("12", 12), ("2,50", 2.5), ("1,234.5", 1234.5)],
+        *[(text, text) for text in ("007", "4111111111111111", "1,200", "=1+1", "-", "12/03")],
+    ],
+)
+def test_numbers_are_numbers_and_the_rest_is_text(text, value):
+    content = workbook({"a": [[Cell(text, 1, False, Box(0, 0, 1, 1))]]})
+    assert fastexcel.read_excel(content).load_sheet(0, header_row=None).to_polars().item() == value
+
+
+@pytest.mark.parametrize("doubtful", [False, True])
+def test_a_doubtful_cell_is_coloured(doubtful):
+    Path("a.xlsx").write_bytes(workbook({"a": [[Cell("", 0, doubtful, Box(0, 0, 1, 1))]]}))
+    assert (b"FFE0B2" in zipfile.ZipFile("a.xlsx").read("xl/styles.xml")) == doubtful

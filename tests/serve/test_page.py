@@ -1,0 +1,207 @@
+import base64
+import json
+import re
+import time
+from pathlib import Path
+
+import fastexcel
+import pytest
+from playwright.sync_api import expect
+
+import charrec
+from tests.browser import chromium, drag, serving
+from tests.drawings import table_picture, typeset
+from tests.forms import filled
+
+expect.set_options(timeout=20_000)
+SEVEN, ELL = [(90, 70), (230, 70), (140, 260)], [(110, 60), (110, 250), (230, 250)]
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as browser:
+        yield browser
+
+
+@pytest.fixture
+def tab(browser):
+    """A script's error, or anything that the content security policy stops, fails the test."""
+    tab, faults = browser.new_page(viewport={"width": 1280, "height": 900}), []
+    tab.on("pageerror", lambda error: faults.append(error.stack))
+    tab.on("console", lambda note: "Content Security" in note.text and faults.append(note.text))
+    yield tab
+    tab.close()
+    assert not faults
+
+
+@pytest.fixture
+def two_pages():
+    """They have been read, and the second word of each has been made doubtful."""
+    typeset("Room 42|Total 75").save("a.png")
+    typeset("Bay 8|36 kg").save("b.png")
+    with serving("a.png", "b.png") as server:
+        while len(server.workspace.entries()) < 2:
+            time.sleep(0.01)
+        for number in (1, 2):
+            with server.workspace.editing(number) as record:
+                for index, item in enumerate(record.items):
+                    item.doubtful, item.alternatives = index == 1, ["3", "7"]
+    return "a.png", "b.png"
+
+
+def exported(tab, kind):
+    with tab.expect_download() as download:
+        tab.get_by_role("link", name=kind, exact=True).click()
+    return Path(download.value.path()).read_bytes()
+
+
+def test_a_batch_is_checked_without_the_mouse_and_survives_a_restart(tab, two_pages):
+    with serving(*two_pages) as server:
+        tab.goto(server.address)
+        expect(tab.locator("#progress")).to_have_text("2 pages, 2 doubts")
+        expect(tab.locator("#text")).to_be_focused()
+        tab.keyboard.press("ArrowDown")
+        expect(tab.locator("#text")).to_have_value("8")
+        tab.keyboard.press("Alt+2")
+        expect(tab.locator("#text")).to_have_value("42")
+        tab.keyboard.type("=9")
+        tab.keyboard.press("Enter")
+        expect(tab.locator("#message")).to_have_text("Nothing doubtful is left.")
+    with serving(*two_pages) as server:
+        tab.goto(server.address)
+        expect(tab.locator("#progress")).to_have_text("2 pages, 0 doubts")
+        assert (
+            exported(tab, "text").decode()
+            == "==> a.png <==\nRoom =9\nTotal 75\n==> b.png <==\nBay 7\n36 kg\n"
+        )
+        assert "b.png,0,0,Bay 7,False" in exported(tab, "CSV").decode()
+    assert sorted(path.read_text() for path in Path("work/corrections").glob("*.gt.txt")) == [
+        "7\n",
+        "=9\n",
+    ]
+
+
+def test_undo_and_a_missed_word(tab, two_pages):
+    with serving("a.png") as server:
+        tab.goto(server.address)
+        tab.get_by_role("button", name="42", exact=True).click()
+        expect(tab.locator("rect.chosen")).to_have_count(1)
+        tab.keyboard.type("43")
+        tab.keyboard.press("Enter")
+        expect(tab.locator("#text")).to_have_value("8")
+        tab.keyboard.press("Control+z")
+        expect(tab.locator("#text")).to_have_value("42")
+        drag(tab, "#picture", [(2, 30), (28, 66)])
+        expect(tab.locator("#picture rect")).to_have_count(5)
+        tab.keyboard.type("No.")
+        tab.keyboard.press("Enter")
+        expect(tab.locator("#result .checked")).to_have_text("No.")
+        assert b"\nNo. Room 42\n" in exported(tab, "text")
+
+
+def test_files_are_chosen_dropped_and_pasted_and_a_bad_one_is_named(tab):
+    typeset("305").save(name := "<img src=x onerror=alert(1)>.png")
+    typeset("48").save("two.pdf", save_all=True, append_images=[typeset("72")])
+    Path("bad.png").write_text("no pixels")
+    hand_over = """([kind, content]) => {
+        const data = new DataTransfer();
+        data.items.add(new File([Uint8Array.from(atob(content), (c) => c.charCodeAt(0))], kind + ".png"));
+        dispatchEvent(kind === "drop" ? new DragEvent(kind, {dataTransfer: data})
+                                      : new ClipboardEvent(kind, {clipboardData: data}));
+    }"""
+    with serving() as server:
+        tab.goto(server.address)
+        expect(tab.locator("#folder")).to_have_text(str(Path("work").resolve()))
+        tab.get_by_label("Choose files").set_input_files(["bad.png", name, "two.pdf"])
+        for kind in ("drop", "paste"):
+            tab.evaluate(hand_over, [kind, base64.b64encode(Path(name).read_bytes()).decode()])
+        expect(tab.locator("#progress")).to_have_text(re.compile(r"5 pages, \d doubts?$"))
+        expect(tab.locator("#faults")).to_contain_text("bad.png: not an image")
+        expect(tab.locator("#pages")).to_contain_text(name)
+    assert not list(Path("work").glob(".upload*"))
+
+
+def test_a_page_is_read_again_as_a_table_and_exported(tab):
+    table_picture([["Day", "Level"], ["12", ""], ["13", "0.25"]]).save("a.png")
+    with serving("a.png") as server:
+        tab.goto(server.address)
+        expect(tab.locator("#result p")).to_have_count(3)
+        tab.get_by_label("Read as").select_option("table")
+        tab.get_by_role("button", name="Read again").click()
+        tab.get_by_role("button", name="empty").click()
+        tab.keyboard.type("1.5")
+        tab.keyboard.press("Enter")
+        expect(tab.locator("#result .checked")).to_have_text("1.5")
+        sheet = fastexcel.read_excel(exported(tab, "xlsx")).load_sheet(0)
+    assert sheet.to_polars().rows() == [(12, 1.5), (13, 0.25)]
+
+
+def test_the_reader_is_taught_from_corrections(tab):
+    typeset("|".join(f"{n} ♣" for n in range(42, 48))).save("a.png")
+    with serving("a.png") as server:
+        tab.goto(server.address)
+        for row in range(6):
+            tab.locator("#result p").nth(row).get_by_role("button").last.click()
+            tab.locator("#text").fill("♣")
+            tab.keyboard.press("Enter")
+            expect(tab.locator("#result .checked")).to_have_count(row + 1)
+        tab.get_by_role("button", name="Teach the reader").click()
+        expect(tab.locator("#message")).to_contain_text(
+            "100.0% before, 0.0% after", timeout=120_000
+        )
+        expect(tab.locator("[name=model]")).to_have_value("reader-1.charrec")
+    assert charrec.read(typeset("36 ♣"), "work/models/reader-1.charrec").text == "36 ♣"
+
+
+def test_the_pad_answers_and_learns(tab):
+    best = tab.locator("#pad-answers b").first
+    with serving() as server:
+        tab.goto(server.address + "#draw")
+        drag(tab, "#pad", SEVEN)
+        expect(best).to_have_text("7")
+        expect(tab.locator("#stages img")).to_have_count(3)
+        tab.get_by_role("button", name="Clear").click()
+        for label, stroke in (("<b>up", SEVEN), ("../down", ELL)):
+            drag(tab, "#pad", stroke)
+            tab.get_by_label("Label", exact=True).fill(label)
+            tab.get_by_role("button", name="Keep as an example").click()
+            expect(tab.locator("#examples")).to_contain_text(f"1 of {label}")
+        tab.get_by_role("button", name="Train on the examples").click()
+        expect(tab.locator("#message")).to_contain_text("drawings-1.charrec")
+        drag(tab, "#pad", [(x + 9, y - 12) for x, y in SEVEN])
+        expect(best).to_have_text("<b>up")
+
+
+def test_the_grid_of_letters(tab):
+    best = tab.locator("#grid-answers b").first
+    with serving() as server:
+        tab.goto(server.address + "#letters")
+        expect(best).to_have_text("A")
+        tab.get_by_label("Letter", exact=False).last.select_option("F")
+        expect(best).to_have_text("F")
+        for column in range(2, 6):
+            tab.get_by_label(f"row 7, column {column}").click()
+        expect(best).to_have_text("E")
+        with tab.expect_response("**/letters") as answer:
+            tab.get_by_label("Noise").fill("0.3")
+        assert len(set(json.loads(answer.value.body())["noisy"])) > 2
+
+
+def test_a_form_is_made_and_used(tab):
+    filled().save("blank.png")
+    filled(amount="128.40").save("a.png")
+    with serving("blank.png") as server:
+        tab.goto(server.address + "#form")
+        expect(tab.locator("#form-picture image")).to_be_visible()
+        drag(tab, "#form-picture", [(260, 250), (660, 306)])
+        tab.keyboard.type('the "sum"')
+        tab.locator("#fields").get_by_label("Pattern").fill("number")
+        tab.get_by_label("Name of the form").fill("claim")
+        tab.get_by_role("button", name="Save form.toml").click()
+        expect(tab.locator("#message")).to_contain_text("Saved")
+        tab.get_by_role("link", name="Read and check").click()
+        tab.get_by_label("Read as").select_option("form")
+        tab.get_by_label("Choose files").set_input_files("a.png")
+        tab.locator("#pages").select_option("2")
+        expect(tab.locator("#result tr")).to_have_text('the "sum"128.40')
+    assert charrec.read_form("a.png", "work/forms/claim/form.toml")['the "sum"'].text == "128.40"

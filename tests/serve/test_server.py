@@ -1,0 +1,73 @@
+import http.client
+import json
+import signal
+import subprocess
+import sys
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import pytest
+
+from charrec import FileError
+from charrec.serve import Server
+from tests.browser import serving
+
+
+def ask(address, path="", method="GET", body=None, **headers):
+    parts = urlsplit(address)
+    connection = http.client.HTTPConnection(parts.netloc, timeout=20)
+    path = path if path.startswith("/") else parts.path + path
+    connection.request(
+        method, path, body, {name.replace("_", "-"): value for name, value in headers.items()}
+    )
+    response = connection.getresponse()
+    response.content = response.read()
+    connection.close()
+    return response
+
+
+@pytest.fixture
+def address():
+    with serving() as server:
+        yield server.address
+
+
+def test_only_its_own_user_and_page_get_in(address):
+    assert urlsplit(address).hostname == "127.0.0.1"
+    assert "default-src 'none'" in ask(address).headers["Content-Security-Policy"]
+    assert ask(address, "api/state", Origin=f"http://{urlsplit(address).netloc}").status == 200
+    refused = [
+        ask(address, "/"),
+        ask(address, "/guess/api/state"),
+        ask(address, "api/state", Host="example.invalid"),
+        ask(address, "api/teach", "POST", Origin="http://example.invalid"),
+    ]
+    assert [one.status for one in refused] == [403] * 4
+
+
+def test_it_serves_and_writes_nothing_else(address):
+    assert ask(address, "../api.py").status == ask(address, "%2e%2e/api.py").status == 404
+    assert ask(address, "api/pages/1/picture").status == 400
+    assert b"no model" in ask(address, "api/files?model=../m.charrec", "POST", b"x").content
+    form = {"name": "../outside", "reference": 1, "fields": []}
+    assert b"regex" in ask(address, "api/forms", "POST", json.dumps(form)).content
+
+
+def test_an_upload_past_the_limit_is_refused_before_it_is_sent(address):
+    assert ask(address, "api/files", "POST", Content_Length=str(10**12)).status == 413
+
+
+def test_two_servers_never_share_a_folder(address):
+    with pytest.raises(FileError, match="another charrec serve"):
+        Server(Path("work"))
+
+
+def test_the_command_prints_its_address_and_stops_on_ctrl_c():
+    command = [sys.executable, "-m", "charrec", "serve", "--no-browser", "--port", "0"]
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+    ) as process:
+        status = ask(process.stdout.readline().strip()).status
+        process.send_signal(signal.SIGINT)
+        assert (status, process.wait(10)) == (200, 0)
+        assert "Traceback" not in process.stderr.read()
