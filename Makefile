@@ -4,19 +4,20 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 SOURCES := Cargo.toml Cargo.lock pyproject.toml $(wildcard datasets/*.txt) $(shell find rust -type f)
 
-.PHONY: demo test lint bench bundled pictures
+.PHONY: demo test lint bench bundled pictures notices
 
 demo: $(VENV)/with-default
 	$(BIN)/charrec train --task letters --noise 0.1,0.2
 	$(BIN)/charrec eval --misrate-curve
 
+# With the profile and the features of the install, so that its compiled crates serve here too.
 test: $(VENV)/with-dev
-	cargo test --release --locked --quiet --package charrec-core
+	cargo test --release --locked --quiet --workspace
 	$(BIN)/pytest
 
 lint: $(VENV)/with-dev
 	cargo fmt --check
-	cargo clippy --locked --all-targets -- -D warnings
+	cargo clippy --release --locked --all-targets -- -D warnings
 	$(BIN)/ruff format --check
 	$(BIN)/ruff check
 	$(BIN)/mypy
@@ -25,12 +26,15 @@ lint: $(VENV)/with-dev
 bench: $(VENV)/with-bench
 	$(BIN)/pytest benches --benchmark-quiet
 
-bundled: $(VENV)/with-default
+bundled: $(VENV)/with-dev
 	$(BIN)/python -m datasets.characters
 	$(BIN)/python -m datasets.reader
 
 pictures: $(VENV)/with-dev
 	$(BIN)/python -m docs.pictures
+
+notices: | $(BIN)/python
+	$(BIN)/python -m docs.notices
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

@@ -1,12 +1,17 @@
 """Each benchmark reports figures beside their targets. None fails for being slow."""
 
 import operator
+import os
 import timeit
 
 import pytest
 
 from charrec import limit_threads
 
+# onnxruntime reports its use to its maker unless this is set before it loads.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+# Peers get all their threads, unless a benchmark says otherwise.
+os.environ.pop("OPENBLAS_NUM_THREADS", None)
 _FIGURES = []
 
 

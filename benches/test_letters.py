@@ -15,8 +15,8 @@ def test_default_run(report):
     report(
         "letters: seeds of 50 with every clean letter right", (found[:, 0] == 0).sum(), at_least=50
     )
-    report("letters: median error at noise 0.3", np.median(found[:, 1]), "%", at_most=2.5)
-    report("letters: median error at noise 0.5", np.median(found[:, 2]), "%", at_most=22)
+    report("letters: median error at noise 0.3", np.median(found[:, 1]), "%", at_most=1.1)
+    report("letters: median error at noise 0.5", np.median(found[:, 2]), "%", at_most=12)
 
 
 def test_classic_run(report):

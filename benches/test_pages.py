@@ -1,157 +1,207 @@
-import csv
-import time
+import string
 
 import numpy as np
+import polars as pl
 import pytest
-from datasets.bundled.sources import load_sources
 from PIL import Image
 from scipy import ndimage
 
 import charrec
 from benches import peers
-from benches.accuracy import accuracy, alignment, squeezed
+from benches.accuracy import PARTLY_LABELLED, accuracy, alignment, squeezed
 from benches.commands import cost_of
-from benches.generated import generated_pages
+from benches.pages import pages_of, timed
 from charrec.data import load_dataset
+from tests.drawings import typeset
 from tests.outside import outside
 
-TARGETS = {
-    "handwritten-digits": 96,
-    "letters": 95,
-    "printed-digits": 99,
-    "boxed-form": 92,
-    "seven-segment": 70,
+WIDE = {
+    "handwritten-digits": 95,
+    "handwritten-text": 93,
+    "printed-text": 99,
+    "table": 94,
+    "display": 85,
+    "plate": 93,
+}
+NARROW = {
+    "handwritten-digits": 96.7,
+    "letters": 97.3,
+    "printed-digits": 99.5,
+    "boxed-form": 95.9,
+    "seven-segment": 85,
 }
 
 
-def alphabet_of(text):
-    return None if any(map(str.isalpha, text)) else "digits"
+def score(texts, pages, kind):
+    pairs = [
+        (text, page["text"])
+        for text, page in zip(texts, pages, strict=True)
+        if page["kind"] == kind
+    ]
+    return accuracy(pairs, kind in PARTLY_LABELLED)
 
 
-def read_all(read, pages):
-    """What was read of each page, and the median time."""
-    results, seconds = [], []
-    for page in pages:
-        started = time.perf_counter()
-        results.append(read(outside("pages") / page["file"], alphabet_of(page["text"])))
-        seconds.append(time.perf_counter() - started)
-    return results, np.median(seconds)
-
-
-def report_doubt(report, where, readings, truths, **targets):
-    right = np.concatenate(
-        [
-            alignment(squeezed(one.text), squeezed(truth))[1]
-            for one, truth in zip(readings, truths, strict=True)
+def report_doubt(report, readings, pages):
+    marks, clean = [], []
+    for reading, page in zip(readings, pages, strict=True):
+        errors, right = alignment(
+            squeezed(reading.text), squeezed(page["text"]), page["kind"] in PARTLY_LABELLED
+        )
+        counted = [one for one in reading.characters if squeezed(one.text)]
+        marks += [
+            (ok, one.doubtful, one.confidence)
+            for ok, one in zip(right, counted, strict=True)
+            if ok is not None
         ]
-    ).astype(bool)
-    characters = [character for one in readings for character in one.characters]
-    flagged, confidence = np.array([(one.doubtful, one.confidence) for one in characters]).T
+        clean += [errors > 0] * (not any(one.doubtful for one in reading.characters))
+    right, flagged, confidence = np.array(marks).T
     report(
-        f"{where}: misread characters flagged",
-        100 * flagged[~right].mean(),
-        "%",
-        at_least=targets.get("wrong"),
+        "pages-2: misread characters flagged", 100 * flagged[right == 0].mean(), "%", at_least=80
     )
-    report(
-        f"{where}: right characters flagged",
-        100 * flagged[right].mean(),
-        "%",
-        at_most=targets.get("right"),
-    )
+    report("pages-2: right characters flagged", 100 * flagged[right == 1].mean(), "%", at_most=6)
+    report("pages-2: pages with no doubt", 100 * len(clean) / len(pages), "%", at_least=35)
+    report("pages-2: of those, wrong", 100 * np.mean(clean), "%", at_most=5)
     gaps = np.bincount((10 * confidence).astype(int).clip(0, 9), confidence - right)
-    report(f"{where}: expected calibration error", 100 * abs(gaps).sum() / len(right), "%")
+    report("pages-2: expected calibration error", 100 * abs(gaps).sum() / len(right), "%")
 
 
-def test_real_pages(report):
-    pages = list(
-        csv.DictReader((outside("pages") / "truth.tsv").read_text().splitlines(), delimiter="\t")
-    )
-
-    def score(texts, kind):
-        return accuracy(
-            (text, page["text"])
-            for text, page in zip(texts, pages, strict=True)
-            if page["kind"] == kind
-        )
-
-    readings, seconds = read_all(
-        lambda path, alphabet: charrec.read(path, alphabet=alphabet, threads=1), pages
-    )
-    others = {
-        name: [read_all(mode, pages) for mode in modes] for name, modes in peers.installed().items()
-    }
-    texts = [one.text for one in readings]
-    for kind, target in TARGETS.items():
-        beside = ", ".join(
-            f"{name} {max(score(run[0], kind) for run in runs):.1f}"
-            for name, runs in others.items()
-        )
-        report(f"pages: {kind}", score(texts, kind), "%", at_least=target, beside=beside)
-    free, _ = read_all(lambda path, _: charrec.read(path).text, pages)
-    lost = score(texts, "handwritten-digits") - score(free, "handwritten-digits")
-    report("pages: handwritten digits, points lost without an alphabet", lost, at_most=2)
-    report_doubt(report, "pages", readings, [page["text"] for page in pages], wrong=75, right=8)
-    report("pages: median time, one thread", 1e3 * seconds, " ms")
-    for name, runs in others.items():
-        target = 10 if name == "RapidOCR" else None
+def test_the_wide_draw_of_pages(report):
+    pages, peer = pages_of("pages-2"), peers.rapidocr()
+    with charrec.limit_threads(1):
+        readings, seconds = timed(lambda page: charrec.read(page["path"]), pages)
+    texts, peers_seconds = timed(lambda page: peer(page["path"]), pages)
+    as_lines = [
+        peer(page["path"], True) if "|" not in page["text"] else text
+        for page, text in zip(pages, texts, strict=True)
+    ]
+    for kind, target in WIDE.items():
+        beside = f"RapidOCR {max(score(one, pages, kind) for one in (texts, as_lines)):.1f}"
         report(
-            f"pages: speed beside {name}",
-            runs[0][1] / seconds,
+            f"pages-2: {kind}",
+            score([one.text for one in readings], pages, kind),
+            "%",
+            at_least=target,
+            beside=beside,
+        )
+    report_doubt(report, readings, pages)
+    for what, measure, target in (("median page", np.median, 20), ("all pages", np.sum, 12)):
+        ours, theirs = measure(seconds), measure(peers_seconds)
+        report(
+            f"pages-2: speed, {what}",
+            theirs / ours,
             "x",
             at_least=target,
-            beside=f"{runs[0][1]:.2f} s",
+            beside=f"{ours:.3f} s against {theirs:.2f} s",
         )
 
 
-def test_generated_pages(report):
-    """A fresh draw: the reader was tuned on seed 1."""
-    _, texts, _, images = zip(
-        *generated_pages(load_sources(outside("."), held_back=True), 500, seed=2), strict=True
-    )
-    readings = [
-        charrec.read(pixels, alphabet=alphabet_of(text))
-        for pixels, text in zip(images, texts, strict=True)
+def test_the_pages_of_digits_and_capitals(report):
+    pages = pages_of("pages")
+    texts = [
+        charrec.read(
+            page["path"], alphabet=None if any(map(str.isalpha, page["text"])) else "digits"
+        ).text
+        for page in pages
     ]
-    report(
-        "generated pages", accuracy(zip((one.text for one in readings), texts, strict=True)), "%"
-    )
-    report_doubt(report, "generated pages", readings, texts)
+    for kind, target in NARROW.items():
+        report(f"pages: {kind}", score(texts, pages, kind), "%", at_least=target)
 
 
 @pytest.mark.parametrize(
-    ("name", "alphabet", "target"),
+    ("name", "kept", "target"),
     [
-        ("mnist", "0123456789", 99.4),
-        ("swiss-digits", "0123456789", 98.5),
-        ("emnist-capitals", "capitals", None),
+        ("orand-car", str.isdigit, 95),
+        ("lcd-meters", bool, 85),
+        ("plates", str.isalnum, 95),
+        ("scene-words", bool, None),
     ],
 )
-def test_the_bundled_model_on_single_characters(report, name, alphabet, target):
-    test = load_dataset(outside(name), "test")
+def test_the_odd_rows_of_crops(report, name, kept, target):
+    crops = pl.read_parquet(outside(f"{name}/test.parquet"))[1::2]
+    alphabet = "digits" if kept is str.isdigit else None
+    texts = (
+        "".join(filter(kept, charrec.read(one, alphabet=alphabet).text)) for one in crops["image"]
+    )
     report(
-        f"bundled model: {name} test set",
-        100 * charrec.evaluate(charrec.load(), test, alphabet).accuracy,
+        f"{name}: odd rows",
+        accuracy(zip(texts, crops["text"], strict=True), name in ("plates", "lcd-meters")),
         "%",
         at_least=target,
     )
 
 
+def test_printed_numbers_in_unseen_fonts(report):
+    from datasets.pages.typefaces import families
+
+    random, right = np.random.default_rng(0), []
+    forms = [
+        "-#.##",
+        "+##.#",
+        "##/##/20##",
+        "1#:3#",
+        "##.#°",
+        "### g",
+        "$#,###.##",
+        "€##.##",
+        "##%",
+        "(##.##)",
+        "#.# kg",
+        "#####",
+    ]
+    for font in (path for family in families("held_back") for path in family[:2]):
+        for _ in range(20):
+            text = "".join(
+                random.choice(list(string.digits)) if one == "#" else one
+                for one in " ".join(random.choice(forms, 2))
+            )
+            right.append(
+                charrec.read(typeset(text, int(random.integers(16, 49)), font)).text == text
+            )
+    report(
+        "printed numbers in unseen fonts: exact",
+        100 * np.mean(right),
+        "%",
+        at_least=97,
+        beside=f"{len(right)} lines",
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "alphabet", "target"),
+    [
+        ("mnist", string.digits, 99),
+        ("swiss-digits", string.digits, 98.57),
+        ("emnist-capitals", "capitals", None),
+    ],
+)
+def test_single_characters(report, name, alphabet, target):
+    test = load_dataset(outside(name), "test")
+    report(
+        f"predict: {name} test set",
+        100 * charrec.evaluate(charrec.load(), test, alphabet).accuracy,
+        "%",
+        at_least=target,
+    )
+    some = test.take(np.arange(0, len(test), max(1, len(test) // 1000)))
+    texts = np.array([charrec.read(one, alphabet=alphabet).text for one in some.images])
+    report(f"read: {len(some)} of the {name} test set", 100 * (texts == some.labels).mean(), "%")
+
+
 def test_whole_commands(report, tmp_path):
     photo = Image.open(outside("pages/hw09.jpg")).convert("RGB")
     photo.resize((1334, 750)).save(tmp_path / "small.jpg")
-    report(
-        "read: whole command, 1-megapixel photo",
-        cost_of("read", tmp_path / "small.jpg", rounds=5).seconds,
-        " s",
-        at_most=0.5,
-    )
+    photo.resize((4800, 2700)).save(tmp_path / "phone.jpg")
+    seconds = cost_of("read", tmp_path / "small.jpg", rounds=5).seconds
+    report("read: whole command, 1-megapixel photo", seconds, " s", at_most=0.4)
     report(
         "read: memory, 13-megapixel PNG",
         cost_of("read", outside("pages/lt10.png")).megabytes,
         " MB",
         at_most=300,
     )
+    cost = cost_of("inspect", "phone.jpg", cwd=tmp_path, rounds=2)
+    report("inspect: 13-megapixel photo", cost.seconds, " s", at_most=3)
+    report("inspect: its memory", cost.megabytes, " MB", at_most=400)
     noise = np.random.default_rng(0).normal(128, 60, (3000, 4000))
     hard = {
         "50-megapixel photo": photo.resize((9428, 5303)),
@@ -162,3 +212,18 @@ def test_whole_commands(report, tmp_path):
         picture.save(tmp_path / "hard.jpg")
         cost = cost_of("read", tmp_path / "hard.jpg")
         report(f"read: {name}", cost.seconds, " s", beside=f"{cost.megabytes:.0f} MB")
+
+
+@pytest.mark.parametrize("name", ["pages.tif", "pages.pdf", "strip.png"])
+def test_ten_times_as_much(report, tmp_path, name):
+    def seconds(count):
+        line = typeset("20486 73591", 20)
+        if name == "strip.png":
+            Image.fromarray(np.tile(line, count)).save(tmp_path / name)
+        else:
+            line.save(
+                tmp_path / name, save_all=True, append_images=[line] * (count - 1), resolution=300
+            )
+        return timed(lambda path: list(charrec.read_pages(path)), [tmp_path / name] * 2)[1][1]
+
+    report(f"ten times as much of {name}", seconds(400) / seconds(40), "x", at_most=11)

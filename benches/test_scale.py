@@ -11,7 +11,7 @@ from tests.drawings import handwritten, page
 
 
 def report_growth(report, what, small, large):
-    beside = f"{large.seconds:.0f} s, {large.megabytes:.0f} MB; a tenth: {small.megabytes:.0f} MB"
+    beside = f"{large.seconds:.1f} s, {large.megabytes:.0f} MB; a tenth: {small.megabytes:.0f} MB"
     report(f"{what}, beside a tenth", large.seconds / small.seconds, "x", at_most=12, beside=beside)
 
 
@@ -54,3 +54,14 @@ def test_rows(report, tmp_path):
         )
     for name, pair in zip(("train on", "predict"), zip(*costs, strict=True), strict=True):
         report_growth(report, f"{name} a million rows", *pair)
+
+
+def test_a_wide_table(report, tmp_path):
+    x = np.random.default_rng(0).normal(size=(200, 5000)).round(4)
+    pl.DataFrame(x).with_columns(y=x[:, 0] + x[:, 1]).write_csv(tmp_path / "wide.csv")
+    report(
+        "train on 200 rows of 5,000 columns",
+        cost_of("train", "--data", "wide.csv", cwd=tmp_path).seconds,
+        " s",
+        at_most=4.6,
+    )

@@ -5,6 +5,7 @@ import pytest
 
 from benches.commands import cost_of_script
 from charrec import Network, limit_threads
+from charrec.data import builtin
 
 SHAPES = [
     ([35, 14, 26], 26, 15),
@@ -110,4 +111,34 @@ def test_traingdx_epoch(torch, race, report):
         "x",
         at_least=8,
         beside=f"{own:.0f} us against {peers:.0f} us",
+    )
+
+
+def test_eight_epochs_of_the_alphabet(torch, race, report):
+    lm, letters = pytest.importorskip("torch_levenberg_marquardt"), builtin.letters()
+    x, t = np.asarray(letters.samples, float), np.eye(26)
+
+    def theirs():
+        torch.manual_seed(0)
+        peer = lm.training.LevenbergMarquardtModule(
+            torch_network(torch, [35, 14, 26]), lm.loss.MSELoss(), solve_method="cholesky"
+        )
+        for _ in range(8):
+            peer.training_step(torch.from_numpy(x), torch.from_numpy(t))
+
+    def ours():
+        assert (
+            Network([35, 14, 26], ["tansig", "logsig"], input_range=(0, 1))
+            .train(x, t, epochs=8, min_grad=0)
+            .epochs
+            == 8
+        )
+
+    own, peers = race(ours, theirs)
+    report(
+        "LM, eight epochs of the 26 letters",
+        peers / own,
+        "x",
+        at_least=20,
+        beside=f"{1e3 * own:.0f} ms against {1e3 * peers:.0f} ms",
     )

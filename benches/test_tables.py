@@ -3,7 +3,9 @@ import time
 import numpy as np
 import pytest
 from sklearn.compose import TransformedTargetRegressor
-from sklearn.model_selection import ShuffleSplit
+from sklearn.ensemble import HistGradientBoostingRegressor
+from sklearn.model_selection import ShuffleSplit, cross_val_score
+from sklearn.multioutput import MultiOutputRegressor
 from sklearn.neural_network import MLPRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -48,4 +50,35 @@ def test_regression(report, name, targets, hidden):
     what = f"{name}, {hidden or 'default'} units"
     report(f"{what}: median test RMSE", rmse, at_most=round(peer_rmse, 3))
     if hidden is None:
+        boosting = median_rmse_and_seconds(
+            lambda seed: MultiOutputRegressor(HistGradientBoostingRegressor(random_state=seed)),
+            x,
+            t.reshape(len(t), -1),
+        )
+        report(f"{name}: boosting's median test RMSE", boosting[0], beside=f"{boosting[1]:.2f} s")
         report(f"{what}: time to fit", seconds, " s", at_most=round(peer_seconds, 3))
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+@pytest.mark.parametrize(("name", "target"), [("sinter", 0.12), ("noise", 0.08)])
+def test_noisy_targets(report, name, target):
+    if name == "sinter":
+        data = load_dataset(outside("faults/tables/sinter.csv"))
+        x, t = data.samples, data.targets.squeeze()
+    else:
+        random = np.random.default_rng(0)
+        x = random.normal(size=(300, 12))
+        t = x[:, 0] + random.normal(0, 2, 300)
+    mlp = TransformedTargetRegressor(
+        make_pipeline(StandardScaler(), MLPRegressor(random_state=0)), transformer=StandardScaler()
+    )
+    ours, *peers = (
+        np.median(cross_val_score(one, x, t, cv=ShuffleSplit(10, test_size=0.2, random_state=0)))
+        for one in (BPRegressor(), mlp, HistGradientBoostingRegressor(random_state=0))
+    )
+    report(
+        f"{name}: median test R2",
+        ours,
+        at_least=target,
+        beside="MLPRegressor {:.2f}, boosting {:.2f}".format(*peers),
+    )

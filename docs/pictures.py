@@ -1,4 +1,4 @@
-"""Draws the pictures of the README and of the classic experiments, with charrec itself."""
+"""Draws the pictures of the docs, with charrec itself."""
 
 import os
 import re
@@ -7,10 +7,11 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageFilter
 
 from tests import manual
-from tests.drawings import page
+from tests.browser import chromium, serving
+from tests.drawings import page, photographed, table_picture, typeset
 from tests.outside import outside
 
 IMAGES = manual.ROOT / "docs" / "images"
@@ -30,7 +31,7 @@ def draw_sample() -> None:
             furniture_depth=0.3,
             **shared,
         ),
-        page("LOT 5082 BOX 17", gap=0.14, **shared),
+        np.asarray(typeset("Total: €48.20 on 03/11", 50).convert("RGB"))[25:-25],
         page("1234.56 7890", "display", 1, gap=0.25, **shared),
     ]
     width = max(part.shape[1] for part in parts) + 40
@@ -46,6 +47,44 @@ def draw_sample() -> None:
     print(
         manual.in_own_process("read", IMAGES / "sample.jpg", "--annotate", IMAGES / "read.jpg").out
     )
+
+
+def draw_letters() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        manual.in_own_process("train", "--task", "letters", "--noise", "0.1,0.2")
+        manual.in_own_process("eval", "--misrate-curve", "--plot", "curve.png")
+        _keep("curve.png")
+
+
+def draw_browser() -> None:
+    rows = [
+        ["Date", "Time", "Level", "pH"],
+        ["12/03", "09:15", "-0.35", "7.02"],
+        ["13/03", "10:40", "", "6.85"],
+        ["14/03", "11:05", "1.20", "-"],
+    ]
+    picture = table_picture(rows, heading="Water log, tank 4")
+    # A smudge gives it something to doubt.
+    picture.paste(
+        picture.crop((545, 222, 575, 258)).filter(ImageFilter.GaussianBlur(4)), (545, 222)
+    )
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        photographed(picture, degrees=1.5).save("water-log.jpg")
+        with serving() as server, chromium() as browser:
+            tab = browser.new_page(viewport={"width": 1150, "height": 640})
+            tab.goto(server.address)
+            tab.get_by_label("Read as").select_option("table")
+            tab.get_by_label("Choose files").set_input_files("water-log.jpg")
+            tab.wait_for_selector("#result .chosen")
+            tab.locator("footer").evaluate("footer => footer.remove()")
+            tab.screenshot(path="page.png")
+        _keep("page.png")
+
+
+def _keep(name: str) -> None:
+    Image.open(name).convert("RGB").quantize(128).save(IMAGES / name, optimize=True)
 
 
 def draw_classics() -> None:
@@ -69,9 +108,11 @@ def draw_classics() -> None:
             Path(name).symlink_to(samples)
         manual.follow(source, run, long=True)
         for name in re.findall(r"\(images/(.*?)\)", source.read_text("utf-8")):
-            Image.open(name).convert("RGB").quantize(128).save(IMAGES / name, optimize=True)
+            _keep(name)
 
 
 if __name__ == "__main__":
     draw_sample()
+    draw_letters()
+    draw_browser()
     draw_classics()

@@ -36,7 +36,8 @@ def drag(tab, selector, points):
     """Through points of an SVG's or a canvas's own coordinates."""
     on_screen = """(element, points) => points.map(([x, y]) => {
         const {left, top} = element.getBoundingClientRect();
-        const point = new DOMPoint(x, y).matrixTransform(element.getScreenCTM?.() ?? {e: left, f: top});
+        const matrix = element.getScreenCTM?.() ?? {e: left, f: top};
+        const point = new DOMPoint(x, y).matrixTransform(matrix);
         return [point.x, point.y];
     })"""
     tab.locator(selector).scroll_into_view_if_needed()

@@ -48,7 +48,7 @@ def typeset(text, size=32, font="DejaVuSans.ttf", ink=0, paper=255):
 def face_of(font="DejaVuSans.ttf", size=32):
     """None is Pillow's own font, Aileron."""
     return (
-        fonts.open_font(fonts.default_font().with_name(font), size)
+        fonts.open_font(fonts.default_font().parent / font, size)
         if font
         else ImageFont.load_default(size)
     )

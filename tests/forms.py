@@ -24,7 +24,7 @@ box = [260, 350, 460, 406]
 
 
 def filled(card="", amount="", room="", write=None):
-    """`write` gives the ink of a text, bright on black and about 32 pixels high. Else it is typed."""
+    """`write` gives the ink of a text, bright and about 32 pixels high. Else it is typed."""
     picture = Image.new("L", (760, 560), 255)
     draw, face = ImageDraw.Draw(picture), face_of("DejaVuSerif.ttf", 26)
     draw.text((40, 50), "Claim for the cost of a journey", 0, face_of("DejaVuSerif-Bold.ttf", 34))

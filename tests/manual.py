@@ -12,7 +12,8 @@ import numpy as np
 import polars as pl
 from PIL import Image
 
-from tests.drawings import handwritten, page
+from tests import forms
+from tests.drawings import handwritten, page, table_picture, typeset
 from tests.matlab import written
 
 ROOT = Path(__file__).parents[1]
@@ -26,7 +27,10 @@ class Result(NamedTuple):
 
 
 def steps(path, long):
-    """Each `charrec` command as a list, and each snippet as text. A block marked long is slow."""
+    """Each `charrec` command as a list, and each snippet as text. A block marked long is slow.
+
+    `serve` runs until it is stopped, so it has tests of its own.
+    """
     blocks = re.findall(r"^```(sh|python)( long)?\n(.*?)^```", path.read_text("utf-8"), re.M | re.S)
     for language, is_long, text in blocks:
         if language == "python":
@@ -35,7 +39,9 @@ def steps(path, long):
             lines = (
                 shlex.split(line, comments=True) for line in text.replace("\\\n", "").splitlines()
             )
-            yield from (words[1:] for words in lines if words[:1] == ["charrec"])
+            yield from (
+                words[1:] for words in lines if words[:1] == ["charrec"] and words[1] != "serve"
+            )
 
 
 def follow(path, run, long=False):
@@ -79,6 +85,14 @@ def furnish():
     }
     for name, text in pages.items():
         Image.fromarray(page(text, gap=0.4)).save(name)
+    table_picture([["Day", "Level"], ["12", ""], ["13", "0.25"]]).save("table.png")
+    forms.save_form()
+    for folder in ("claims", "corrections"):
+        Path(folder).mkdir()
+    forms.filled("45320157", "128.40").save("claims/1.png")
+    for text in ("20.48", "7359"):
+        typeset(text).save(f"corrections/{text}.png")
+        Path(f"corrections/{text}.gt.txt").write_text(text)
     mixes = pl.DataFrame(np.random.default_rng(0).random((90, 2)), ["cement", "water"])
     mixes = mixes.with_columns(strength_mpa=40 * pl.col("cement") / (1 + pl.col("water")))
     mixes.head(70).write_csv("concrete.csv")

@@ -39,7 +39,7 @@ _MIN_LEGIBILITY = 0.6
 
 
 def generate(sources: Sources, seed: int, layout: Layout | None = None) -> Page:
-    """A page whose troubles have left it illegible would teach the reader to guess, and is redrawn."""
+    """An illegible page would teach the reader to guess, and is drawn again."""
     random = Sampler(seed)
     layout = layout or random.weighted(LAYOUTS)
     while True:

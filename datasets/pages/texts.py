@@ -88,7 +88,8 @@ class Texts:
             if random.chance(0.17):
                 word = (
                     random.one_of(
-                        "_, _, _, _, _. _. _. _. _: _; _! _? (_) (_ _) \"_\" '_' “_” _'s _’s [_] {_} "
+                        "_, _, _, _, _. _. _. _. _: _; _! _? (_) (_ _) \"_\" '_' “_” _'s _’s "
+                        "[_] {_} "
                         "<_> _... -_ *_ _-~ _-~ _/~ & - #_ 1) 2. _!!"
                     )
                     .replace("~", self.word(), 1)
@@ -220,7 +221,10 @@ class Texts:
         return text + f"{gap}={gap}{self.number(2)}" * random.chance(0.5)
 
     def code(self) -> str:
-        forms = "LLdddd LLL-ddd Ldd Ld LdLdLd dddLLL LL-dd-LL LLLLL LLL LLddLLL dLLLddd AAAAAA AAAA-AAAA"
+        forms = (
+            "LLdddd LLL-ddd Ldd Ld LdLdLd dddLLL LL-dd-LL LLLLL LLL LLddLLL "
+            "dLLLddd AAAAAA AAAA-AAAA"
+        )
         return self._filled(self._random.one_of(forms))
 
     def plate(self) -> str:
@@ -252,7 +256,8 @@ class Texts:
 
     def address(self) -> str:
         form = self._random.one_of(
-            "{}@{}.com {}.{}@mail.org www.{}.{} https://{}.net/{} {}_{}.txt C:\\{}\\{} {}|{} `{}`={}"
+            "{}@{}.com {}.{}@mail.org www.{}.{} https://{}.net/{} {}_{}.txt "
+            "C:\\{}\\{} {}|{} `{}`={}"
         )
         return form.format(self.word(), self.word()).lower()
 

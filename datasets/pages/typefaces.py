@@ -133,7 +133,7 @@ def printed_style(font: Path, random: Sampler, wear: float = 0.1, width: float =
 
 
 def _with_waist(line: Lettering, rise: float) -> Lettering:
-    """With the top of the small letters raised by so many heights, and the capitals as they were."""
+    """Raises the top of the small letters by so many heights; capitals stay as they are."""
     levels = np.array([-2, -0.5, -0.2, 0.5, 2])
     before, after = (line.middle + HEIGHT * one for one in (levels, levels - (0, 0, rise, 0, 0)))
     rows = np.interp(np.arange(len(line.ink)), after, before).round().astype(int)

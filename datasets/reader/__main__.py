@@ -1,6 +1,7 @@
 """Trains the bundled reader. CHARREC_DATA names the folder with the data.
 
-Run again, it goes on from its checkpoint.
+Run again, it goes on from its checkpoint. With --further, a new run starts from the bundled
+weights, on pages that they have not seen.
 """
 
 import argparse
@@ -9,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from charrec.model.loading import READER_FILE
+from charrec.model.loading import READER_FILE, bundled_reader
 from charrec.model.reader import Lexicon, ReaderModel
 from charrec.network.conv import ConvNetwork
 from datasets.pages.sources import Sources
@@ -23,11 +24,14 @@ _COMMON_BONUS, _WORD_BONUS = 3.0, 2.0
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=50, help="of about two minutes each")
+    parser.add_argument("--rounds", type=int, default=50, help="in all; each takes two minutes")
     parser.add_argument("--checkpoint", type=Path, default=Path("models/reader.npz"))
     parser.add_argument("--out", type=Path, default=READER_FILE)
+    parser.add_argument("--further", type=int, metavar="N", help="the rounds that they have had")
     arguments = parser.parse_args()
     folder, state = Path(os.environ["CHARREC_DATA"]), Checkpoint.open(arguments.checkpoint)
+    if arguments.further and not state.rounds:
+        state = Checkpoint(bundled_reader().finder, bundled_reader().recogniser, arguments.further)
     if state.rounds < arguments.rounds:
         train(state, Sources(folder), arguments.rounds, arguments.checkpoint)
     finished(state, Vocabulary(folder / "words")).save(arguments.out)

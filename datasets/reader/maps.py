@@ -122,7 +122,7 @@ def _draw(maps: Singles, line: TrueLine, shape: tuple[int, ...], turn: int) -> N
 
 
 def _beyond(line: TrueLine, along: np.ndarray) -> np.ndarray:
-    """How far each place lies outside the line's stretches of ink. NaN in a gap that may be either."""
+    """How far each place lies outside the line's ink. NaN in a gap that may be either."""
     boxes, height = line.boxes(), line.height
     inked = boxes[~np.isnan(boxes[:, 0])][:, ::2].tolist()
     inked = inked or [[0, float(np.linalg.norm(line.ends[1] - line.ends[0]))]]

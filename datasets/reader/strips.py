@@ -113,7 +113,7 @@ def _visible(
 
 
 def _without_text(pyramid: _core.Pyramid, page: Page, random: Sampler) -> Sample | None:
-    """Anywhere that holds no text of about the strip's height: rules, clutter, or far smaller text."""
+    """Anywhere without text of about the strip's height: rules, clutter, or tiny text."""
     rows, columns = page.pixels.shape
     height = random.log_uniform(9, max(10, 0.8 * rows))
     x, y = random.uniform(-height, 0.7 * columns), random.uniform(0, rows)

@@ -106,7 +106,8 @@ def is_one_in_colour(pixels: Any) -> bool:
         return False
     if min(shape[:2]) < _MIN_COLOUR_SIDE:
         raise DataError(
-            f"an array of the shape {shape} may be one image in colour or {np.shape(pixels)[0]} narrow ones; "
+            f"an array of the shape {shape} may be one image in colour "
+            f"or {np.shape(pixels)[0]} narrow ones; "
             "give [array] for one, or list(array) for several"
         )
     return True

@@ -65,7 +65,8 @@ def test_what_was_typed_into_a_pdf_form_is_read():
         f"<</Type/Catalog/Pages 2 0 R/AcroForm<</Fields[4 0 R]/NeedAppearances true/DR{font}>>>>",
         "<</Type/Pages/Kids[3 0 R]/Count 1>>",
         "<</Type/Page/Parent 2 0 R/MediaBox[0 0 200 80]/Annots[4 0 R]>>",
-        "<</Type/Annot/Subtype/Widget/FT/Tx/T(a)/V(48263)/Rect[20 20 180 50]/F 4/DA(/Helv 14 Tf 0 g)>>",
+        "<</Type/Annot/Subtype/Widget/FT/Tx/T(a)/V(48263)"
+        "/Rect[20 20 180 50]/F 4/DA(/Helv 14 Tf 0 g)>>",
     ]
     body = "".join(f"{n} 0 obj\n{one}\nendobj\n" for n, one in enumerate(objects, 1))
     Path("a.pdf").write_text(f"%PDF-1.4\n{body}trailer\n<</Root 1 0 R>>\n%%EOF\n")

@@ -13,7 +13,7 @@ from tests.browser import chromium, drag, serving
 from tests.drawings import table_picture, typeset
 from tests.forms import filled
 
-expect.set_options(timeout=20_000)
+expect.set_options(timeout=10_000)
 SEVEN, ELL = [(90, 70), (230, 70), (140, 260)], [(110, 60), (110, 250), (230, 250)]
 
 
@@ -84,7 +84,7 @@ def test_a_batch_is_checked_without_the_mouse_and_survives_a_restart(tab, two_pa
 def test_undo_and_a_missed_word(tab, two_pages):
     with serving("a.png") as server:
         tab.goto(server.address)
-        tab.get_by_role("button", name="42", exact=True).click()
+        tab.get_by_role("button", name="42").click()
         expect(tab.locator("rect.chosen")).to_have_count(1)
         tab.keyboard.type("43")
         tab.keyboard.press("Enter")
@@ -105,7 +105,8 @@ def test_files_are_chosen_dropped_and_pasted_and_a_bad_one_is_named(tab):
     Path("bad.png").write_text("no pixels")
     hand_over = """([kind, content]) => {
         const data = new DataTransfer();
-        data.items.add(new File([Uint8Array.from(atob(content), (c) => c.charCodeAt(0))], kind + ".png"));
+        const bytes = Uint8Array.from(atob(content), (c) => c.charCodeAt(0));
+        data.items.add(new File([bytes], kind + ".png"));
         dispatchEvent(kind === "drop" ? new DragEvent(kind, {dataTransfer: data})
                                       : new ClipboardEvent(kind, {clipboardData: data}));
     }"""
@@ -146,9 +147,7 @@ def test_the_reader_is_taught_from_corrections(tab):
             tab.keyboard.press("Enter")
             expect(tab.locator("#result .checked")).to_have_count(row + 1)
         tab.get_by_role("button", name="Teach the reader").click()
-        expect(tab.locator("#message")).to_contain_text(
-            "100.0% before, 0.0% after", timeout=120_000
-        )
+        expect(tab.locator("#message")).to_contain_text("100.0% before, 0.0% after", timeout=40_000)
         expect(tab.locator("[name=model]")).to_have_value("reader-1.charrec")
     assert charrec.read(typeset("36 ♣"), "work/models/reader-1.charrec").text == "36 ♣"
 

@@ -20,7 +20,9 @@ FEW = handwritten("012" * 3)
 def test_the_letters_are_learnt_and_withstand_noise(letters_model, random):
     rows, labels = np.tile(LETTERS.samples, (100, 1)), np.tile(LETTERS.labels, 100)
     assert_array_equal(letters_model.predict(LETTERS.samples), LETTERS.labels)
-    assert (letters_model.predict(rows + random.normal(0, 0.3, rows.shape)) != labels).mean() < 0.03
+    assert (
+        letters_model.predict(rows + random.normal(0, 0.3, rows.shape)) != labels
+    ).mean() < 0.018
     assert letters_model.network.sizes == (35, 14, 26)
 
 

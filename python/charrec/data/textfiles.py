@@ -6,7 +6,7 @@ import charset_normalizer
 
 from charrec.errors import DataError
 
-# What spreadsheets and editors save text in. Among all encodings, a few accents would fit almost any.
+# What people save text in. Among all encodings, a few accents would fit almost any.
 _ENCODINGS = [
     "utf_8",
     "utf_16",

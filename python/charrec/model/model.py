@@ -136,7 +136,7 @@ class Model:
             return table, columns.to_inputs(table, schema, use)
 
     def _table_rows(self, source: Any) -> Rows:
-        """An array of answers has no way to skip a row, so one that cannot be answered is an error."""
+        """An array of answers cannot skip a row, so one without an answer is an error."""
         table, (rows, faults) = self.table_inputs(source)
         if faults:
             raise DataError(f"{'the table' if is_frame(source) else source}: {faults[min(faults)]}")

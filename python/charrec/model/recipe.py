@@ -42,6 +42,8 @@ class NetworkPlan:
     output_steps: tuple[str, ...] = ()
     input_range: tuple[float, float] | None = None
     """For the initial weights; None takes it from the samples."""
+    input_gain: float | None = None
+    """Centres the inputs and multiplies them. Below 1, a penalty weighs more on the first layer."""
     output_gain: float = 1.0
     """Multiplies the initial weights of the output layer."""
     code: str = "one-hot"

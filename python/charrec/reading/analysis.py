@@ -1,6 +1,7 @@
 """From a page to its decoded lines in reading order, through the finder and the recogniser."""
 
 import math
+import string
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from charrec import _core
 from charrec.arrays import Singles
 from charrec.errors import LimitError
 from charrec.model import ReaderModel
+from charrec.model.reader import UNKNOWN
 from charrec.reading import choice
 from charrec.reading.crops import may_be_one_line, whole_line
 from charrec.reading.decoder import Decoded, Decoder
@@ -21,6 +23,8 @@ from charrec.reading.shades import shades
 
 MAX_LINES = 20_000
 _LINES_AT_ONCE = 128
+# These say nothing of which way up a page is.
+_MARKS = string.punctuation + " " + UNKNOWN + "°±×÷"
 # A page whose characters are worth this much on average is upright, unless the finder objects.
 _READS_WELL = 0.72
 # Quarter turns are tried if the finder gives them this share of the votes for upright.
@@ -55,7 +59,7 @@ class _Glance(NamedTuple):
 class Analyser:
     def __init__(self, model: ReaderModel, priors: Singles | None = None) -> None:
         self._model, self._decode = model, Decoder(model, priors)
-        self._is_named = np.array([label.isalnum() for label in self._decode.classes])
+        self._is_named = np.array([label not in _MARKS for label in self._decode.classes])
 
     def __call__(self, page: Page, may_turn: bool = True) -> Analysis:
         glance = self._upright(page) if may_turn else self._glance(page, 0)

@@ -76,7 +76,10 @@ class LineJob:
         return Report(
             reading.lines,
             reading.notes(),
-            lambda: reading.to_dict() | {"taken": time and time.isoformat() for time in taken},
+            lambda: (
+                reading.to_dict()
+                | ({"taken": page.taken and page.taken.isoformat()} if taken else {})
+            ),
             [[(place.name, place.page, *row, *taken) for row in rows]],
             cells,
             turned=reading.turned,

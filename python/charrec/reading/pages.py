@@ -180,7 +180,7 @@ def _pdf(file: BinaryIO) -> Iterator[Document]:
 
 
 def _resolution(width: float, height: float) -> float:
-    """For a page of so many points. A scan saved at 72 dpi makes a huge page, which may go to that."""
+    """For a page of so many points. A scan saved at 72 dpi is a huge page, drawn at that."""
     area = max(width * height, 1) / 72**2
     most = math.sqrt(MAX_PIXELS / area)
     if most < 72:

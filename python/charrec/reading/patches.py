@@ -11,7 +11,7 @@ import numpy as np
 from charrec.arrays import Singles
 from charrec.reading.decoder import Decoded
 
-# All in heights of the line. How far beyond a row's ends, and from its middle, ink may belong to it.
+# All in heights of the line. How far beyond a row's ends, and off its middle, its ink may lie.
 _BEYOND, _OFF_MIDDLE = 4.0, 0.85
 # Smaller ink is a speck, and larger ink is a rule or a whole word.
 _SPECK, _LARGEST = 0.07, (3.0, 2.0)

@@ -11,8 +11,9 @@ from charrec.reading.alphabet import Answer
 
 _DAY, _MONTH, _YEAR = "(0?[1-9]|[12][0-9]|3[01])", "(0?[1-9]|1[0-2])", r"((19|20)\d\d|\d\d)"
 _NAME = "(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-zA-Z]{0,6}"
+_GROUPED = r"\d{1,3}((,\d{3})+(\.\d+)?|(\.\d{3})+(,\d+)?|('\d{3})+(\.\d+)?)"
 NAMED = {
-    "number": r"[-+]?(\d+([.,]\d+)?|\.\d+|\d{1,3}((,\d{3})+(\.\d+)?|(\.\d{3})+(,\d+)?|('\d{3})+(\.\d+)?))([eE][-+]\d\d?)?",
+    "number": rf"[-+]?(\d+([.,]\d+)?|\.\d+|{_GROUPED})([eE][-+]\d\d?)?",
     "date": "|".join(
         [
             *(
@@ -56,7 +57,7 @@ class Pattern:
         row = (list(classes), np.ascontiguousarray(chances), after_space, is_one_value)
         for place, index, confidence, is_seen, is_spaced, starts in self._automaton.search(*row):
             best = (classes[index], round(confidence, 4))
-            # Beside the answer, the others are as much likelier or less likely as without a pattern.
+            # The others keep their odds against the answer.
             scale = confidence / max(float(chances[place, index]), 1e-9)
             others = [
                 (text, round(min(chance * scale, 1 - confidence, confidence), 4))

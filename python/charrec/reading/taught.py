@@ -29,7 +29,7 @@ _JOIN_COST, _GAP_COST = 0.3, 4.0
 _MARK_COST = 0.8
 # A shape is as likely untaught as taught at this distance from its class, in radii; and how fast
 # the odds change with that distance.
-_STRANGE, _STEEPNESS = 1.35, 12.0
+_STRANGE, _STEEPNESS = 1.25, 12.0
 _SURE = 0.8
 
 

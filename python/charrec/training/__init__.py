@@ -39,7 +39,7 @@ def train(
     photographed sheet. Whatever is not given is chosen to suit the data. `progress` is called with
     a `Progress` as each stage starts and ends, and about 20 times a second between.
 
-    It returns a `Model`; or a `ReaderModel`, if `start` is a reader and `data` has images with texts.
+    It returns a `Model` or, if `start` is a reader, a `ReaderModel`.
     """
     checked = check_options(options)
     with own_threads(threads):

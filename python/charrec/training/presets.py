@@ -34,21 +34,31 @@ class Preset:
 
 
 def letters(dataset: Dataset) -> Preset:
-    """Weight decay keeps outputs from saturating, and the last stage stops as early as it can."""
+    """Weight decay keeps outputs from saturating, and the last stage stops as early as it can.
 
-    def recipe(loss: dict[str, object], ideal: float, noisy: float) -> Recipe:
+    Decay on the first layer acts as further noise on the inputs would, so most of it falls there.
+    """
+
+    def recipe(loss: dict[str, object], ideal: float, noisy: Stage, gain: float | None) -> Recipe:
         stages = (
             Stage("ideal", "trainlm", loss | {"epochs": 30}, penalty=ideal),
-            Stage("noisy", "trainlm", loss | {"epochs": 10}, 2, noisy=20, passes=3, penalty=noisy),
+            replace(noisy, parameters=loss | noisy.parameters),
             Stage("ideal again", "trainlm", loss | {"until_right": True}),
         )
         plan = NetworkPlan(
-            (14,), ("tansig", "logsig"), stages, input_range=(0.0, 1.0), output_gain=0.01
+            (14,),
+            ("tansig", "logsig"),
+            stages,
+            input_range=(0.0, 1.0),
+            input_gain=gain,
+            output_gain=0.01,
         )
         return Recipe(plan, preparation=Preparation(("pixels",), LETTER_GRID), noise=(0.1, 0.2))
 
-    squared = recipe({"performance": "sse"}, 1e-3, 0.3)
-    best = recipe({"performance": "crossentropy", "min_grad": 1e-9}, 0.01, 6.0)
+    noisy = Stage("noisy", "trainlm", {"epochs": 10}, 2, noisy=20, passes=3, penalty=0.3)
+    squared = recipe({"performance": "sse"}, 1e-3, noisy, None)
+    noisy = replace(noisy, parameters={"epochs": 25}, noisy=40, passes=2, penalty=0.8)
+    best = recipe({"performance": "crossentropy", "min_grad": 1e-9}, 0.001, noisy, 0.12)
     return Preset(best, {"second": squared, "first": squared, "mini-batch": squared})
 
 

@@ -72,9 +72,7 @@ def starting_model(options: Options, dataset: Dataset) -> Model | None:
         return None
     start = load_predictor() if isinstance(options.start, str) else options.start
     if not isinstance(start, Model) or start.network is None:
-        raise OptionError(
-            "`start` needs a network for single samples; a reader learns from images with their text"
-        )
+        raise OptionError("`start` needs a network or a reader, not an SVM")
     fixed = (*_SHAPE, "features", "grid", "smooth", "threshold", "output_gain")
     _refuse(
         [name for name in fixed if vars(options)[name]],
@@ -260,7 +258,7 @@ def _network(plan: NetworkPlan, options: Options, dataset: Dataset, noisy: bool)
     if plan.code != "one-hot":
         codes.words(plan.code, dataset.classes)
     if plan.input_steps:
-        plan = replace(plan, input_range=None)
+        plan = replace(plan, input_range=None, input_gain=None)
     last = plan.transfers[-1]
     if last in ("tansig", "hardlims") and options.start is None:
         plan = replace(plan, output_steps=SCALINGS["mapminmax"])

@@ -10,6 +10,7 @@ from charrec.arrays import Rows
 from charrec.model import History, NetworkPlan, Pass, Stage, codes
 from charrec.model.scoring import positions
 from charrec.network import Epoch, Network, Record
+from charrec.network.processing import Scale
 from charrec.network.solvers import SOLVERS
 from charrec.training.copies import TrainingSet
 
@@ -42,6 +43,12 @@ def initial_network(
         outputs=plan.output_steps,
         cascade=plan.cascade,
     )
+    if plan.input_gain:
+        ones = np.ones(network.sizes[0])
+        network.input_steps = (
+            Scale(samples.rows.mean(axis=0, dtype=float), plan.input_gain * ones, 0 * ones),
+        )
+        network.layers()[0] *= plan.input_gain
     network.layers()[-1] *= plan.output_gain
     return network
 

@@ -69,7 +69,7 @@ def decoding() -> Iterator[None]:
 
 
 def open_picture(file: BinaryIO) -> Image.Image:
-    """Not yet decoded. Given a name instead, Pillow would map the file, and garble a turned TIFF."""
+    """Not yet decoded. Given a name, Pillow would map the file, and garble a turned TIFF."""
     formats: tuple[str, ...] = _FORMATS
     if file.read(12)[4:] in _HEIC_BRANDS or str(getattr(file, "name", "")).lower().endswith(
         _HEIC_SUFFIXES

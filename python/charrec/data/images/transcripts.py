@@ -55,9 +55,8 @@ def load_transcripts(source: Any, part: str = "train", use: TableUse | None = No
         if tidy := "\n".join(filter(None, lines)):
             samples.append(Transcribed(name, image, tidy))
         else:
-            faults.append(
-                f"{name}: {f'it has no readable {SUFFIX} file' if text is None else 'its text is empty'}"
-            )
+            cause = f"it has no readable {SUFFIX} file" if text is None else "its text is empty"
+            faults.append(f"{name}: {cause}")
     if not samples:
         raise DataError(
             f"a reader needs images with their text: NAME{SUFFIX} beside each NAME.png, "

@@ -15,7 +15,10 @@ from charrec.errors import DataError
 _MISSING = r"(?i)^(|na|n/a|nan|null|none|\?|-|#(n/a|div/0!|value!|ref!|num!|name\?|null!))$"
 # A number with anything around it that a person might add: a sign, a currency, a short unit.
 _NUMBER_LIKE = r"^[^\p{L}\d]{0,3}\d[\d\s.,:/'’-]*([eE][-+]?\d+)?\s*[^\d]{0,5}$"
-_WITH_UNIT = r"^([-+]?)(\p{Sc}?)\s*([-+]?[\d.,][\d\s.,'’]*?(?:[eE][-+]?\d+)?)\s*([^\d\s.,'’:/-][^\d]{0,9}[23]?)?$"
+_WITH_UNIT = (
+    r"^([-+]?)(\p{Sc}?)\s*([-+]?[\d.,][\d\s.,'’]*?(?:[eE][-+]?\d+)?)"
+    r"\s*([^\d\s.,'’:/-][^\d]{0,9}[23]?)?$"
+)
 _GROUPED_BY = {mark: rf"^[-+]?[1-9]\d{{0,2}}(\{mark}\d{{3}})+" for mark in ",."}
 _TRUTHS = {"true": "1", "false": "0"}
 
@@ -173,7 +176,10 @@ class Cells:
         return int((decimal & ~grouped).sum())
 
 
-_NOT_A_NUMBER = "is not a finite number; mend it, or leave the column out with `ignore`, or take it as names with `categorical`"
+_NOT_A_NUMBER = (
+    "is not a finite number; mend it, or leave the column out with `ignore`, "
+    "or take it as names with `categorical`"
+)
 
 
 def _is_amount(dtype: pl.DataType) -> bool:

@@ -47,7 +47,8 @@ def to_dataset(table: Table, use: TableUse, schema: Schema | None = None) -> Dat
     complete = known & ~np.isnan(rows).any(axis=1)
     if not complete.any():
         raise DataError(
-            f"no row has all its inputs: {faults[int(known.argmax())]}, or leave the column out with `ignore`"
+            f"no row has all its inputs: {faults[int(known.argmax())]}, "
+            "or leave the column out with `ignore`"
         )
     counts = {"left_out": int((~known).sum()), "incomplete": int((known & ~complete).sum())}
     if not complete.all():
@@ -208,7 +209,8 @@ def _matched(
         found = given.get(name) or (name if name in exact else loosely.get(loose(name)))
         if found is None and not (table.is_sparse and name.isdecimal()):
             raise DataError(
-                f"the model needs a column {name!r}; it has {listing(present)}. If it goes by another name, give `inputs` or `target`"
+                f"the model needs a column {name!r}; it has {listing(present)}. "
+                "If it goes by another name, give `inputs` or `target`"
             )
         return found
 
@@ -224,7 +226,8 @@ def _renamed(
     chosen = select(present, named)
     if len(chosen) != len(wanted):
         raise DataError(
-            f"`{option}` names {len(chosen)} columns, and the model has {len(wanted)}: {listing(wanted)}"
+            f"`{option}` names {len(chosen)} columns, "
+            f"and the model has {len(wanted)}: {listing(wanted)}"
         )
     return dict(zip(wanted, wanted if set(chosen) == set(wanted) else chosen, strict=True))
 

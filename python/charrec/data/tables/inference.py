@@ -45,7 +45,8 @@ def _check_shape(table: Table, use: TableUse) -> None:
         raise DataError("it has one column, and needs inputs and a target")
     if not table.has_header and len(names) > 10 * len(table.frame) and not use.target:
         raise DataError(
-            "its samples seem to be in columns; transpose it, to a row a sample, or name its `target`"
+            "its samples seem to be in columns; transpose it, to a row a sample, "
+            "or name its `target`"
         )
     if table.has_variables:
         variables = list(dict.fromkeys(map(variable_of, names)))

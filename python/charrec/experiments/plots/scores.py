@@ -79,7 +79,8 @@ def transcription(result: Transcription, path: PathLike) -> None:
     rows = math.ceil(len(chosen) / 4)
     with figure(path, 12, 0.6 + 1.5 * rows) as drawing:
         drawing.suptitle(
-            f"{result!r}\n{len(chosen)} of {len(result.mistakes):,} mistakes: truth \u2192 answer; ? is doubt",
+            f"{result!r}\n{len(chosen)} of {len(result.mistakes):,} mistakes: "
+            "truth \u2192 answer; ? is doubt",
             fontsize=10,
         )
         for place, (sample, answer, doubtful) in enumerate(chosen, 1):

@@ -1,6 +1,6 @@
 """Reads the same fields from many pages of one form."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, Self
 
@@ -17,7 +17,7 @@ from charrec.reading.forms.checks import checked
 from charrec.reading.forms.form import Field, Form, load_form
 from charrec.reading.pages import Page
 from charrec.reading.reader import Reader
-from charrec.reading.results import Box, Character
+from charrec.reading.results import Box
 
 __all__ = ["Fields", "Form", "FormReader", "load_form"]
 

@@ -1,7 +1,8 @@
 """Lays a page over a form's reference, whatever its shift, scale, turn and perspective.
 
 Corners that look alike give one guess, and the outlines of the print and of the picture give
-others, for forms that are all grid. Each guess is refined on the ink, and the one that covers most of it wins.
+others, for forms that are all grid. Each guess is refined on the ink, and the one that covers
+most of it wins.
 """
 
 from collections.abc import Iterator

@@ -188,7 +188,7 @@ def _ink_line(ruling: Ruling, quad: Floats, height: float, is_light: bool) -> Li
 
 
 def _as_numbers(column: tuple[Cell, ...]) -> list[Cell]:
-    """In a column of numbers, a doubtful letter is the digit that it might be. It stays doubtful."""
+    """In a column of numbers, a doubtful letter becomes its likeliest digit, still doubtful."""
     filled = [cell for cell in column if cell.text]
     if sum(bool(_NUMBER.fullmatch(cell.text)) for cell in filled) < 0.6 * len(filled):
         return list(column)

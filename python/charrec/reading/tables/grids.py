@@ -10,7 +10,7 @@ from charrec.arrays import Flags, Floats
 from charrec.reading.tables.rules import Rule
 from charrec.reading.tables.text import Text
 
-# All in heights of the text. Rules meet if they come this near, and are one if this near side by side.
+# All in heights of the text. Rules meet if they come this near; side by side, they are one.
 _MEET, _DOUBLE = 0.8, 0.75
 # The largest step between two rows of a table without rules.
 _MAX_PITCH = 4.5
@@ -116,7 +116,7 @@ def _networks(
 def _parted(
     rules: list[Rule], crossing: list[Rule], height: float
 ) -> list[tuple[list[Rule], list[Rule]]]:
-    """Tables in line with one another are apart where no crossing rule, not even a frame, has ink."""
+    """Tables in line are apart where no crossing rule, not even a frame, has ink."""
     places = np.sort([rule.across.mean() for rule in rules])
     is_framed = (
         len(crossing) > 2
@@ -187,7 +187,7 @@ def _merged(group: list[Rule]) -> Rule:
 
 
 def _closed(rules: list[Rule], crossing: list[Rule], text: Text) -> list[Rule]:
-    """A table without a frame, or cut by the edge of the picture, ends where its crossing rules do."""
+    """A table without a frame, or cut off by the picture, ends where its crossing rules do."""
     start, end = (float(np.median([rule.along[side] for rule in crossing])) for side in (0, -1))
     places = [rule.across.mean() for rule in rules]
     before, after = places[0] - start > 0.6 * text.height, end - places[-1] > 0.6 * text.height

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from charrec.data.images.transcripts import Transcripts, is_transcribed, load_transcripts
-from charrec.errors import DataError, OptionError, listing, quoted
+from charrec.errors import OptionError, listing, quoted
 from charrec.model import ReaderModel, bundled_reader
 from charrec.model.loading import is_bundled
 from charrec.network.conv import ConvNetwork

@@ -84,17 +84,14 @@ impl Pattern {
             .dfa_size_limit(Some(MAX_SIZE))
             .determinize_size_limit(Some(MAX_SIZE));
         let nfa = regex_automata::nfa::thompson::Config::new().nfa_size_limit(Some(MAX_SIZE));
-        let build = |unicode| {
-            let syntax = syntax::Config::new().unicode(unicode).utf8(unicode);
-            dense::Builder::new()
-                .configure(limits.clone())
-                .thompson(nfa.clone().utf8(unicode))
-                .syntax(syntax)
-                .build(expression)
-        };
         // In Unicode, \w alone takes a large automaton, so that is kept for the patterns that need it.
-        let automaton =
-            build(!expression.is_ascii() || expression.contains(r"\p")).map_err(|error| {
+        let unicode = !expression.is_ascii() || expression.contains(r"\p");
+        let automaton = dense::Builder::new()
+            .configure(limits)
+            .thompson(nfa.utf8(unicode))
+            .syntax(syntax::Config::new().unicode(unicode).utf8(unicode))
+            .build(expression)
+            .map_err(|error| {
                 let causes =
                     std::iter::successors(Some(&error as &dyn std::error::Error), |cause| {
                         cause.source()

@@ -1,0 +1,45 @@
+import time
+
+import polars as pl
+import pytest
+
+import charrec
+from benches.accuracy import PARTLY_LABELLED, alignment, squeezed
+from benches.pages import pages_of
+from charrec.model import bundled_reader
+from tests.outside import outside
+
+
+def on_other_pages(model):
+    errors = length = 0
+    for page in pages_of("pages-2"):
+        text, truth = squeezed(charrec.read(page["path"], model).text), squeezed(page["text"])
+        errors += min(alignment(text, truth, page["kind"] in PARTLY_LABELLED)[0], len(truth))
+        length += len(truth)
+    return 100 * (1 - errors / length)
+
+
+@pytest.mark.parametrize("name", ["orand-car", "lcd-meters", "plates"])
+def test_fifty_crops(report, name):
+    crops = pl.read_parquet(outside(f"{name}/test.parquet"))[1::2].sample(
+        fraction=1, shuffle=True, seed=0
+    )
+    taught, others = (
+        (part["image"].to_list(), part["text"].to_list()) for part in (crops[:50], crops[50:350])
+    )
+    started = time.perf_counter()
+    model = charrec.train(data=taught, start="bundled")
+    report(f"adapting to {name}: time", time.perf_counter() - started, " s", at_most=20)
+    before, after = (100 * charrec.evaluate(one, others).error for one in (bundled_reader(), model))
+    report(
+        f"adapting to {name}: error beside before",
+        after / before,
+        "x",
+        at_most=0.6,
+        beside=f"{before:.1f}% to {after:.1f}%",
+    )
+    report(
+        f"adapting to {name}: points lost on pages-2",
+        on_other_pages(None) - on_other_pages(model),
+        at_most=1,
+    )
