@@ -19,6 +19,7 @@ IMAGES = manual.ROOT / "docs" / "images"
 
 def draw_sample() -> None:
     """Handwriting on rules, print and a display, as one photographed page."""
+    (IMAGES / "read.jpg").unlink(missing_ok=True)
     shared = {"height": 56, "margin": 0.25, "leading": 1.5}
     parts = [
         page(

@@ -1,5 +1,6 @@
 """The layouts of things on paper: prose, notes, tables, forms and single lines."""
 
+import string
 from itertools import accumulate, pairwise
 
 import numpy as np
@@ -139,17 +140,25 @@ def real_words(author: Author) -> Scene:
 
 
 def symbols(author: Author) -> Scene:
-    """Rows of shapes that are mostly unknown, close or far apart, as on a sheet to teach from."""
+    """Rows of known or unknown shapes, close or far apart, as on a sheet to teach from."""
     random, height, shapes = author.random, max(author.height, 14), FOREIGN
     style = author.style()
     if not author.is_by_hand and random.chance(0.5):
         style, shapes = typefaces.printed_style(fonts.default_font(), random, 0), FOREIGN * 3 + ODD
-    known = author.texts.digits(8) + author.texts.code().replace(" ", "") + ".-=+%÷"
-    gap, pitch = random.choice([0, random.uniform(0.7, 2.2)]), height * random.uniform(1.7, 2.8)
+    known = random.choice(
+        [string.ascii_uppercase] * 3
+        + [string.digits] * 2
+        + [string.ascii_letters + string.digits + ".-=+%÷"]
+    )
+    strange = random.choice([0, 0, 0, 0.25, 0.8])
+    gap, pitch = (
+        random.log_uniform(0.7, 4.5) * random.chance(0.75),
+        height * random.uniform(1.7, 3.5),
+    )
     rows = [
         [
-            random.choice(shapes if random.chance(0.7) else known)
-            for _ in range(random.randint(2, 7))
+            random.choice(shapes if random.chance(strange) else known)
+            for _ in range(random.randint(2, 5))
         ]
         for _ in range(random.randint(1, 3))
     ]

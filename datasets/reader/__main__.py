@@ -15,6 +15,7 @@ from charrec.model.reader import Lexicon, ReaderModel
 from charrec.network.conv import ConvNetwork
 from datasets.pages.sources import Sources
 from datasets.pages.texts import Vocabulary
+from datasets.reader.calibration import calibrated
 from datasets.reader.strips import CHARACTERS
 from datasets.reader.training import Checkpoint, train
 
@@ -34,7 +35,8 @@ def main() -> None:
         state = Checkpoint(bundled_reader().finder, bundled_reader().recogniser, arguments.further)
     if state.rounds < arguments.rounds:
         train(state, Sources(folder), arguments.rounds, arguments.checkpoint)
-    finished(state, Vocabulary(folder / "words")).save(arguments.out)
+    held_back = Sources(folder, held_back=True)
+    calibrated(finished(state, held_back.vocabulary), held_back).save(arguments.out)
 
 
 def finished(state: Checkpoint, vocabulary: Vocabulary) -> ReaderModel:

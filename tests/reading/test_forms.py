@@ -45,6 +45,11 @@ def test_a_value_that_fails_its_check_is_doubtful():
     assert card.doubtful
 
 
+@pytest.mark.parametrize("amount", ["(32.50)", "32.50 CR", "32.5k"])
+def test_text_beside_a_value_makes_it_doubtful(amount):
+    assert charrec.read_form(filled(amount=amount), save_form())["amount"].doubtful
+
+
 def test_a_check_chooses_among_likely_readings():
     sure = Character("4", 1.0, False, Box(0, 0, 1, 1), 0, 0, (("4", 1.0),))
     unsure = replace(sure, text="1", confidence=0.6, alternatives=(("1", 0.6), ("7", 0.4)))
@@ -68,7 +73,8 @@ def test_a_pile_gives_a_row_a_page_and_names_a_stranger(run):
         ("check =", "chek =", "card.*chek"),
         ("460, 406", "460, 900", "room.*within the reference"),
         ('"number"', '"("', "amount.*pattern"),
-        ('"luhn"', '"lune"', "card.*no check"),
+        ('"luhn"', '"luhn.x"', "card.*no check"),
+        ("fields.room", "fields.page", "page.*column"),
         ("blank.png", "gone.png", "gone.png"),
         ("[fields.room]", "[fields.room", "TOML"),
     ],

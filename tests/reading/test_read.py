@@ -208,7 +208,7 @@ def test_blank_pages_and_noise_have_no_text(random):
         assert charrec.read(pixels).text == ""
 
 
-@pytest.mark.parametrize("name", ["camera", "coins", "brick", "grass", "chelsea", "texture"])
+@pytest.mark.parametrize("name", ["camera", "coins", "moon", "horse", "rocket", "texture"])
 def test_other_photos_give_nothing_that_is_not_flagged(name, random):
     texture = ndimage.gaussian_filter(random.normal(size=(600, 800)), 4)
     pixels = texture if name == "texture" else getattr(photos, name)()

@@ -11,6 +11,7 @@ from charrec.reading.choice import choose
 from charrec.reading.decoder import Decoder
 from charrec.reading.finder import Line, survey
 from charrec.reading.recogniser import score_columns
+from charrec.reading.spacing import without_false_spaces
 
 CHARACTERS = UNKNOWN + " 0157/Oacot"
 PAPER = _core.Pyramid(np.full((100, 400), 255, np.uint8))
@@ -64,9 +65,24 @@ def test_the_decoder_merges_repeats_and_keeps_doubles_and_spaces():
     assert spelt(decoded("_11_1__ _77_")) == "11 7"
 
 
+def test_each_of_a_double_keeps_its_own_place():
+    text = decoded(["7", "_", {"1": 0.95, "_": 0.05}, "_", "_", "1", "_"])
+    assert (text.boxes[:, 0] + text.boxes[:, 2]) / 2 == pytest.approx([2, 10, 22])
+
+
 def test_the_confidence_is_the_chance_of_the_character():
     text = decoded(["_", {"1": 0.7, "7": 0.3}, "_", "5", "_"])
     assert text.sureness == pytest.approx([0.7, 1], abs=0.02)
+
+
+@pytest.mark.parametrize(
+    ("columns", "expected"), [("1_7_5_0 1_5_", "175015"), ("1_7_5_0_ _1_5_", "1750 15")]
+)
+def test_a_space_stays_only_where_the_pitch_of_digits_leaves_room(columns, expected):
+    assert (
+        spelt(without_false_spaces(decoded(columns), np.char.isdecimal(list("_" + CHARACTERS))))
+        == expected
+    )
 
 
 def test_a_known_word_settles_a_close_choice():

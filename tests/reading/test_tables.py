@@ -33,6 +33,21 @@ def test_every_cell_keeps_its_place(rules, is_photo):
     assert texts(photographed(picture) if is_photo else picture) == [ROWS]
 
 
+def test_an_alphabet_keeps_the_grid_and_flags_what_it_leaves_out():
+    [table] = charrec.read_tables(
+        table_picture([["Name", "Weight"], ["36", "45 kg"], ["80", "29"]]), alphabet="digits"
+    )
+    assert table.texts == [["", ""], ["36", "45"], ["80", "29"]]
+    assert [cell.doubtful for row in table.rows for cell in row] == [
+        True,
+        True,
+        False,
+        True,
+        False,
+        False,
+    ]
+
+
 def test_a_turned_page():
     assert texts(table_picture(ROWS).rotate(90, expand=True)) == [ROWS]
 
@@ -101,7 +116,10 @@ def test_plain_lines_go_to_a_workbook_too(run):
     ("text", "value"),
     [
         *[("-0.35", -0.35), ("12", 12), ("2,50", 2.5), ("1,234.5", 1234.5)],
-        *[(text, text) for text in ("007", "4111111111111111", "1,200", "=1+1", "-", "12/03")],
+        *[
+            (text, text)
+            for text in ("007", "4111111111111111", "1,200", "+4915112345", "=1+1", "-", "12/03")
+        ],
     ],
 )
 def test_numbers_are_numbers_and_the_rest_is_text(text, value):

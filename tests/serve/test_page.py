@@ -67,6 +67,7 @@ def test_a_batch_is_checked_without_the_mouse_and_survives_a_restart(tab, two_pa
         tab.keyboard.type("=9")
         tab.keyboard.press("Enter")
         expect(tab.locator("#message")).to_have_text("Nothing doubtful is left.")
+        assert b"Room =9" in exported(tab, "text")
     with serving(*two_pages) as server:
         tab.goto(server.address)
         expect(tab.locator("#progress")).to_have_text("2 pages, 0 doubts")

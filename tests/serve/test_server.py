@@ -3,6 +3,7 @@ import json
 import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -11,6 +12,7 @@ import pytest
 from charrec import FileError
 from charrec.serve import Server
 from tests.browser import serving
+from tests.drawings import typeset
 
 
 def ask(address, path="", method="GET", body=None, **headers):
@@ -71,3 +73,13 @@ def test_the_command_prints_its_address_and_stops_on_ctrl_c():
         process.send_signal(signal.SIGINT)
         assert (status, process.wait(10)) == (200, 0)
         assert "Traceback" not in process.stderr.read()
+
+
+def test_a_correction_never_lands_on_another_word():
+    typeset("305").save("a.png")
+    with serving("a.png") as server:
+        while not server.workspace.entries():
+            time.sleep(0.01)
+        stale = json.dumps({"text": "9", "checked": True, "box": [1, 2, 3, 4]})
+        assert b"read again" in ask(server.address, "api/pages/1/items/0", "PUT", stale).content
+        assert server.workspace.record(1).items[0].text == "305"

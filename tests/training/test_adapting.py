@@ -68,6 +68,11 @@ def test_harm_is_said_plainly(monkeypatch, caplog):
     assert "Adapting made them worse" in caplog.text
 
 
+def test_texts_are_never_taken_for_a_folder_of_characters(run):
+    save("words", ["48", "36"])
+    assert "add --start bundled" in run("train", "--data", "words").err
+
+
 def test_options_of_other_models_are_refused():
     with pytest.raises(charrec.OptionError, match="`hidden` does not apply to a reader"):
         charrec.train(data=([typeset("305")], ["305"]), start="bundled", hidden=9)

@@ -28,6 +28,11 @@ def test_flat_symbols_and_several_sheets(run):
     assert "(10 of 10" in run("eval", "--data", "a.png", "--text", "x=Ω+7", "--model", "m").out
 
 
+def test_labels_may_be_words():
+    model = charrec.train(data=page("★☾→|★☾→", gap=0.7), text="star moon arrow", hidden=96)
+    assert charrec.read(page("→★★☾", gap=0.4), model).text == "arrow star star moon"
+
+
 def test_lines_may_differ_touch_and_lie_sideways():
     dataset = cut_sheet(np.rot90(page("24573|ABKFR", gap=0.0)), "2 4 5 7 3|ABKFR")
     assert "".join(dataset.labels) == "24573ABKFR"

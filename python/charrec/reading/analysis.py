@@ -20,6 +20,7 @@ from charrec.reading.pages import Page
 from charrec.reading.recogniser import score_columns
 from charrec.reading.review import reviewed
 from charrec.reading.shades import shades
+from charrec.reading.spacing import without_false_spaces
 
 MAX_LINES = 20_000
 _LINES_AT_ONCE = 128
@@ -60,6 +61,7 @@ class Analyser:
     def __init__(self, model: ReaderModel, priors: Singles | None = None) -> None:
         self._model, self._decode = model, Decoder(model, priors)
         self._is_named = np.array([label not in _MARKS for label in self._decode.classes])
+        self._is_digit = np.char.isdecimal(self._decode.classes)
 
     def __call__(self, page: Page, may_turn: bool = True) -> Analysis:
         glance = self._upright(page) if may_turn else self._glance(page, 0)
@@ -126,7 +128,8 @@ class Analyser:
         return texts
 
     def _reviewed(self, pyramid: _core.Pyramid, texts: list[Decoded]) -> list[Decoded]:
-        return reviewed(texts, lambda lines: self._read(pyramid, lines), self._decode.classes)
+        texts = reviewed(texts, lambda lines: self._read(pyramid, lines), self._decode.classes)
+        return [without_false_spaces(text, self._is_digit) for text in texts]
 
     def _worth(self, glance: _Glance) -> tuple[float, int]:
         """About the number of sure letters and digits; and the number of characters."""

@@ -35,6 +35,12 @@ class Cell:
         """Something is written there, or may be, and could not be read."""
         return cls("", 0.0, True, box)
 
+    def with_doubt(self, applies: object = True) -> Self:
+        """For a text that may be read right, but is not all that is written in its place."""
+        return (
+            replace(self, confidence=min(self.confidence, 0.5), doubtful=True) if applies else self
+        )
+
     def words(self) -> list[Self]:
         runs = (list(run) for _, run in groupby(self.characters, lambda one: (one.line, one.group)))
         return [self.of(run, Box.around(one.box for one in run)) for run in runs]

@@ -10,7 +10,7 @@ from charrec.reading.batch import Place
 from charrec.reading.cell import Cell
 from charrec.reading.pages import Page
 from charrec.reading.reader import Reader
-from charrec.reading.results import Box, LineRow
+from charrec.reading.results import Box, LineRow, turn_note
 from charrec.reading.sheets import Value
 
 if TYPE_CHECKING:
@@ -97,6 +97,7 @@ class TableJob:
         from charrec.reading.tables import find_tables
 
         tables = find_tables(self._reader, page)
+        turned = tables[0].turned if tables else 0
         named = {
             f"{f'table {number}, ' * (len(tables) > 1)}row {y}, column {x}": cell
             for number, table in enumerate(tables, 1)
@@ -105,12 +106,14 @@ class TableJob:
         }
         return Report(
             "\n\n".join(map(str, tables)).splitlines(),
-            _doubts(named) if tables else ["no table found"],
+            [*[turn_note(turned)] * bool(turned), *_doubts(named)]
+            if tables
+            else ["no table found"],
             lambda: {"tables": [table.to_dict() for table in tables]},
             [table.rows for table in tables],
             list(named.values()),
             [line for one in tables for line in (*one.corners, *zip(*one.corners, strict=True))],
-            tables[0].turned if tables else 0,
+            turned,
         )
 
 

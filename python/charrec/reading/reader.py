@@ -65,8 +65,15 @@ class Reader:
 
     def reading(self, analysis: Analysis) -> Reading:
         rows = [self._row(row, analysis.page.scale, self.pattern, False) for row in analysis.rows]
-        if self.pattern:
-            rows = _without_far_fetched(rows)
+        sureness = (
+            min(one.answer.confidence for one in match) for row in rows for match in row.phrases
+        )
+        if self.pattern and max(sureness, default=0) >= self.doubtful_below:
+            # Where a page has a sure match, other text is not bent to fit the pattern too.
+            rows = [
+                self._row(row, analysis.page.scale, self.pattern, False, _FAR_FETCHED)
+                for row in analysis.rows
+            ]
         left_out = tuple(text for row in rows for text in row.left_out)
         lines = [[one for phrase in row.phrases for one in phrase] for row in rows]
         if self.keeps_largest:
@@ -81,17 +88,23 @@ class Reader:
             self.pattern is not None,
         )
 
+    def all_characters(self, analysis: Analysis) -> tuple[Character, ...]:
+        """With those outside the alphabet, in words of their own and without alternatives."""
+        rows = (
+            [one for line in self._lines(row, analysis.page.scale)[1] for one in line]
+            for row in analysis.rows
+        )
+        return self._characters(list(map(_parted, rows)))
+
     def values(
         self, rows: Sequence[Sequence[Decoded]], scale: float, pattern: Pattern | None
     ) -> list[Reading]:
         """Where one value is expected: each match of the pattern or, without one, all the text."""
         found = [self._row(row, scale, pattern, True) for row in rows]
-        if pattern:
-            return [Reading(self._characters([phrase])) for row in found for phrase in row.phrases]
-        characters = self._characters(
-            [[one for phrase in row.phrases for one in phrase] for row in found]
-        )
-        return [Reading(characters)] if characters else []
+        left_out = tuple(text for row in found for text in row.left_out)
+        lines = [[one for phrase in row.phrases for one in phrase] for row in found]
+        values = [[phrase] for row in found for phrase in row.phrases] if pattern else [lines]
+        return [Reading(one, left_out=left_out) for one in map(self._characters, values) if one]
 
     def _characters(self, lines: list[list[_Placed]]) -> tuple[Character, ...]:
         characters = []
@@ -113,11 +126,14 @@ class Reader:
         return tuple(characters)
 
     def _row(
-        self, texts: Sequence[Decoded], scale: float, pattern: Pattern | None, is_one_value: bool
+        self,
+        texts: Sequence[Decoded],
+        scale: float,
+        pattern: Pattern | None,
+        is_one_value: bool,
+        least: float = 0,
     ) -> _Row:
-        if self._taught:
-            texts = [self._taught(text, self._alphabet.priors) for text in with_all_ink(texts)]
-        lines = [self._placed(text, scale) for text in texts]
+        texts, lines = self._lines(texts, scale)
         if pattern is None:
             return _Row(
                 [_kept(line) for line in lines if _kept(line)],
@@ -131,6 +147,9 @@ class Reader:
             [one.answer for one in free],
             is_one_value,
         )
+        matches = [
+            one for one in matches if min(answer.confidence for _, _, answer in one) >= least
+        ]
         used = {place for match in matches for place in range(match[0][0], match[-1][0] + 1)}
         others = [
             one._replace(answer=one.answer._replace(is_left_out=place not in used))
@@ -145,42 +164,30 @@ class Reader:
         ]
         return _Row(phrases, _left_out(others))
 
+    def _lines(
+        self, texts: Sequence[Decoded], scale: float
+    ) -> tuple[Sequence[Decoded], list[list[_Placed]]]:
+        if self._taught:
+            texts = [self._taught(text, self._alphabet.priors) for text in with_all_ink(texts)]
+        return texts, [self._placed(text, scale) for text in texts]
+
     def _placed(self, text: Decoded, scale: float) -> list[_Placed]:
         answers = self._alphabet.answers(text.chances, text.after_space)
         boxes = (Box.scaled(glyph.box, scale) for glyph in glyphs_in(text, text.boxes))
         return list(map(_Placed, answers, boxes, [True, *text.after_space[1:].tolist()]))
 
 
-def _without_far_fetched(rows: list[_Row]) -> list[_Row]:
-    """Where a page has a sure match, other text is not bent to fit the pattern too."""
-
-    def confidence(match: list[_Placed]) -> float:
-        return min(one.answer.confidence for one in match)
-
-    if all(confidence(match) < DOUBTFUL_BELOW for row in rows for match in row.phrases):
-        return rows
+def _parted(line: list[_Placed]) -> list[_Placed]:
+    """What is left out parts its neighbours, so that it never joins two numbers."""
+    before = [False, *(one.answer.is_left_out for one in line)]
     return [
-        _Row(
-            [match for match in matches if confidence(match) > _FAR_FETCHED],
-            left_out
-            + [
-                "".join(one.answer.text for one in match)
-                for match in matches
-                if confidence(match) <= _FAR_FETCHED
-            ],
-        )
-        for matches, left_out in rows
+        one._replace(after_space=True) if one.answer.is_left_out != was_left_out else one
+        for one, was_left_out in zip(line, before, strict=False)
     ]
 
 
 def _kept(line: list[_Placed]) -> list[_Placed]:
-    """What is left out parts its neighbours, so that it never joins two numbers."""
-    follows_gap = [False, *(one.answer.is_left_out for one in line)]
-    return [
-        one._replace(after_space=True) if is_parted else one
-        for one, is_parted in zip(line, follows_gap, strict=False)
-        if not one.answer.is_left_out
-    ]
+    return [one for one in _parted(line) if not one.answer.is_left_out]
 
 
 def _left_out(line: list[_Placed]) -> list[str]:

@@ -126,7 +126,7 @@ class Reading:
         rule, places = "pattern" if self.by_pattern else "alphabet", counted(self.unread, "place")
         nothing = "nothing fits the pattern" if self.by_pattern else "no characters found"
         notes = [
-            (self.turned, f"turned by {self.turned} degrees anticlockwise"),
+            (self.turned, turn_note(self.turned)),
             (self.left_out, f"left out, as not in the {rule}: {listing(map(repr, self.left_out))}"),
             (not self.characters, nothing),
             (self.unread, f"not read: {places} with something like text"),
@@ -156,3 +156,7 @@ class Reading:
     @classmethod
     def from_dict(cls, plain: Mapping[str, Any]) -> Self:
         return msgspec.convert(plain, cls)
+
+
+def turn_note(degrees: int) -> str:
+    return f"turned by {degrees} degrees anticlockwise"

@@ -7,6 +7,7 @@ agree the answer is surer than any one, and where they differ it is doubtful.
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -27,6 +28,8 @@ _SEARCHED_HEIGHTS, _CLEAR_SKEW = (0.72, 1.35), -0.2
 _ASTRAY = 0.5
 # A character stays if the cuts see something in its place with this chance.
 _PRESENT = 0.4
+# In characters.
+_PART = 30
 _TALL = frozenset("0123456789ABCDEFGHIKLMNOPRSTUVWXYZbdhkl")
 
 
@@ -39,7 +42,7 @@ def reviewed(texts: list[Decoded], read: Read, classes: Sequence[str]) -> list[D
         )
         return {n: [texts[n], *(next(found) for _ in lines)] for n, lines in lines_of.items()}
 
-    texts = list(texts)
+    texts = [part for text in texts for part in _in_parts(text)]
     poor = {n: _searched(text) for n, text in enumerate(texts) if _is_poor(text)}
     for n, views in again(poor).items():
         texts[n] = max(views, key=log_odds)
@@ -51,6 +54,26 @@ def reviewed(texts: list[Decoded], read: Read, classes: Sequence[str]) -> list[D
     for n, views in again(unsure).items():
         texts[n] = _pooled(views)
     return texts
+
+
+def _in_parts(text: Decoded) -> list[Decoded]:
+    """A long line is parted at spaces, so that one unsure word does not cost all of it again."""
+    if len(text) < 2 * _PART or text.sureness.min() >= _SURE:
+        return [text]
+    spaces = np.flatnonzero(text.after_space[: -_PART // 2])
+    starts = spaces[np.diff(spaces // _PART, prepend=0) > 0]
+    xs, ys = np.transpose(text.line.centre)
+    ends = [xs[0], *(text.boxes[starts - 1, 2] + text.boxes[starts, 0]) / 2, xs[-1]]
+    if (np.diff(ends) < text.line.height).any():
+        return [text]
+    parts = []
+    for indices, (left, right) in zip(
+        np.split(np.arange(len(text)), starts), pairwise(ends), strict=True
+    ):
+        own = np.array([left, *xs[(xs > left + 1) & (xs < right - 1)], right])
+        centre = np.column_stack([own, np.interp(own, xs, ys)]).tolist()
+        parts.append(replace(text.take(indices), line=text.line._replace(centre=centre)))
+    return parts
 
 
 def _is_poor(text: Decoded) -> bool:

@@ -11,8 +11,11 @@ from charrec.reading.cell import Cell
 
 Value = Cell | str | int | float | bool | datetime | None
 WriteRows = Callable[[Iterable[Iterable[object]]], object]
-# A leading zero makes it a code, and a spreadsheet keeps only 15 digits of a number.
-_NUMBER = re.compile(r"[-+]?(?=[.\d]{1,12}$|(?=.*\.)[.\d]{1,16}$)((0|[1-9]\d*)(\.\d+)?|\.\d+)")
+# A leading zero makes it a code, and a plus before many digits a telephone number. A spreadsheet
+# keeps only 15 digits.
+_NUMBER = re.compile(
+    r"(?!\+\d{7,}$)[-+]?(?=[.\d]{1,12}$|(?=.*\.)[.\d]{1,16}$)((0|[1-9]\d*)(\.\d+)?|\.\d+)"
+)
 # With three digits after it, a lone comma may be either mark, so such a text stays as it is.
 _DECIMAL_COMMA = re.compile(r"[-+]?(0|[1-9]\d{0,11}),(\d{1,2}|\d{4})")
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}((,\d{3}){2,3}(\.\d{1,3})?|,\d{3}\.\d{1,6})")

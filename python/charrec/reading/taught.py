@@ -44,6 +44,9 @@ class TaughtReader:
         marks = [mark for mark in MARKS if mark != "-" or is_latin or mark in model.labels]
         self.classes = (*model.labels, *(mark for mark in marks if mark not in model.labels))
         self._marks = [(reader_classes.index(mark), self.classes.index(mark)) for mark in marks]
+        self._is_word = np.array(
+            [len(label) > 1 and label.isascii() and label.isalpha() for label in self.classes]
+        )
         self._unknown = reader_classes.index(UNKNOWN)
 
     def __call__(self, text: Decoded, priors: Singles) -> Decoded:
@@ -75,6 +78,8 @@ class TaughtReader:
             axis=1, keepdims=True
         ).clip(1e-30)
         after_space = spaces_between(boxes[path], text.line.height)
+        is_word = self._is_word[weighed.argmax(axis=1)]
+        after_space[1:] |= is_word[1:] | is_word[:-1]
         return replace(text, chances=weighed, boxes=boxes[path], after_space=after_space)
 
     def _chances(self, images: list[np.ndarray]) -> Singles:

@@ -28,13 +28,13 @@ _EXPORTS = {"txt": exports.as_text, "csv": exports.as_csv, "xlsx": exports.as_wo
 _Side = Annotated[int, Meta(ge=0, le=1_000_000)]
 
 
-class _Correction(Struct):
-    text: Annotated[str, Meta(max_length=1000)]
-    checked: bool
-
-
 class _Place(Struct):
     box: tuple[_Side, _Side, _Side, _Side]
+
+
+class _Correction(_Place):
+    text: Annotated[str, Meta(max_length=1000)]
+    checked: bool
 
 
 class _Field(_Place):
@@ -115,8 +115,8 @@ class _Api:
             _decoded(body, _Correction),
         )
         with self._workspace.editing(number) as record:
-            if index >= len(record.items):
-                raise DataError("this page has changed; reload it")
+            if index >= len(record.items) or record.items[index].box != change.box:
+                raise DataError("this page was read again meanwhile; please check it anew")
             record.items[index].text, record.items[index].checked = (
                 " ".join(change.text.split()),
                 change.checked,
@@ -133,7 +133,7 @@ class _Api:
             if record.kind != "lines":
                 raise DataError("a table or a form has a place for every value; choose that")
             item = item_of(cell, 0, record.row_for(box))
-            item.doubtful = True
+            item.doubtful = item.is_added = True
             record.items.append(item)
         return item
 
@@ -148,7 +148,7 @@ class _Api:
         from charrec.training import check_options
         from charrec.training.adapting import adapt, transcripts_of
 
-        folder = self._workspace.folder / "corrections"
+        folder = self._workspace.corrections()
         if not any(folder.glob("*.png")):
             raise DataError("check or correct some words first")
         options = check_options({"data": folder, "start": "bundled"})

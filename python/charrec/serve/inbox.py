@@ -53,14 +53,14 @@ class Inbox:
     def add(
         self, path: Path, name: str, settings: Settings, then: Callable[[], object] = lambda: None
     ) -> None:
-        """A page that is already there, from the same file and settings, is not read again."""
+        """A page that is there, from the same file of the same name, is not read again."""
         self._submit(name, partial(self._read_file, path, name, settings, self.job(settings)), then)
 
     def read_again(self, settings: Settings) -> None:
         """Every page on which nothing has been checked."""
         job = self.job(settings)
         for number, entry in self._workspace.entries().items():
-            if not entry.checked:
+            if not entry.has_work:
                 self._submit(entry.title, partial(self._read_page, number, settings, job))
 
     def close(self) -> None:
@@ -76,6 +76,9 @@ class Inbox:
                     work()
             except (CharrecError, OSError) as error:
                 self.faults.append(printable(about(name, error)))
+            except Exception as error:
+                # Else it would stay hidden in a future that nobody asks.
+                self.faults.append(printable(f"{name}: charrec failed, which is a bug: {error!r}"))
             finally:
                 self._waiting.pop()
                 then()
@@ -86,9 +89,12 @@ class Inbox:
     def _read_file(self, path: Path, name: str, settings: Settings, job: Job) -> None:
         with path.open("rb") as file:
             digest = hashlib.file_digest(file, "sha256")
-        digest.update(repr((name, settings)).encode())
+        digest.update(repr(name).encode())
         mark = digest.hexdigest()
         done = {one.page for one in self._workspace.entries().values() if one.fingerprint == mark}
+
+        if done and settings != Settings():
+            self.faults.append(printable(f"{name}: it is here already; use Read again"))
 
         def read(place: Place, page: Page) -> _Read:
             return (

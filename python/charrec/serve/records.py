@@ -27,6 +27,7 @@ class Item(Struct):
     """Of a field."""
     alternatives: Sequence[str] = ()
     checked: bool = False
+    is_added: bool = False
 
     @property
     def is_open(self) -> bool:
@@ -42,7 +43,7 @@ class Record(Struct):
     pages: int
     """Of its file."""
     fingerprint: str
-    """Of its file and of how it was read."""
+    """Of its file."""
     kind: Kind
     size: tuple[int, int]
     notes: list[str]

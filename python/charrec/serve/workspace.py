@@ -34,7 +34,8 @@ class Entry(NamedTuple):
     page: int
     fingerprint: str
     doubts: int
-    checked: int
+    has_work: bool
+    """Someone has checked or added something on it."""
 
 
 class Workspace:
@@ -81,7 +82,7 @@ class Workspace:
     def replace_unchecked(self, number: int, record: Record, jpeg: bytes) -> None:
         """A page that someone has checked in the meantime stays as it is."""
         with self._lock:
-            if number in self._entries and not self._entries[number].checked:
+            if number in self._entries and not self._entries[number].has_work:
                 files.write(self.picture_path(number), jpeg)
                 self._save(number, record)
 
@@ -91,14 +92,24 @@ class Workspace:
             yield (record := self.record(number))
             self._save(number, record)
 
+    def corrections(self) -> Path:
+        """Their folder, once each that is saved has its image there."""
+        for number in (number for number, entry in self.entries().items() if entry.has_work):
+            for index, item in enumerate(self.record(number).items):
+                if (
+                    item.checked
+                    and not self._sample_path(number, index, transcripts.SUFFIX).exists()
+                ):
+                    self.keep_correction(number, index)
+        return self.folder / "corrections"
+
     def keep_correction(self, number: int, index: int) -> None:
         """As a sample to adapt the reader on; or no longer, if its check was undone."""
         with self._cutting:
-            item, stem = (
-                self.record(number).items[index],
-                self.folder / "corrections" / f"{number}-{index}",
+            item = self.record(number).items[index]
+            image, text = (
+                self._sample_path(number, index, end) for end in (".png", transcripts.SUFFIX)
             )
-            image, text = stem.with_suffix(".png"), stem.with_suffix(transcripts.SUFFIX)
             if item.checked and item.text.strip():
                 with files.replacing(image) as file:
                     self.crop(number, item.box).save(file, "PNG")
@@ -138,12 +149,14 @@ class Workspace:
         files.write(self._path(number, ".json"), msgspec.json.encode(record))
         self._entries[number] = _entry(record)
 
+    def _sample_path(self, number: int, index: int, suffix: str) -> Path:
+        return self.folder / "corrections" / f"{number}-{index}{suffix}"
+
     def _path(self, number: int, suffix: str) -> Path:
         return self.folder / "pages" / f"{number}{suffix}"
 
 
 def _entry(record: Record) -> Entry:
-    doubts, checked = (
-        sum(getattr(one, flag) for one in record.items) for flag in ("is_open", "checked")
-    )
-    return Entry(record.title, record.page, record.fingerprint, doubts, checked)
+    doubts = sum(one.is_open for one in record.items)
+    has_work = any(one.checked or one.is_added for one in record.items)
+    return Entry(record.title, record.page, record.fingerprint, doubts, has_work)

@@ -39,20 +39,26 @@ class SheetError(DataError):
 
 
 def cut_sheet(source: Any, text: str) -> Dataset:
-    """`text` is what every line holds or, parted by |, what each does."""
-    wanted = [_characters(line) for line in text.split("|")]
-    if not all(wanted):
+    """`text` is what every line holds or, parted by |, what each does.
+
+    If the sheet does not match its characters, but does match its words, those are the labels.
+    """
+    characters = [_characters(line) for line in text.split("|")]
+    if not all(characters):
         raise DataError("`text` has an empty line; write it as ABC, or as ABC|DEF")
     is_file = isinstance(source, str | os.PathLike)
     analysis = Reader().analyse(only_page(source, "a sheet must have one"))
     if analysis.turned:
         log.info("Turned the sheet by %d degrees.", analysis.turned)
-    page, counts = analysis.page, [len(text) for text in wanted]
-    lines = [
-        _cut_row(with_all_ink(row), counts[min(number, len(counts) - 1)])
-        for number, row in enumerate(analysis.rows)
-    ]
-    texts = _text_of_each(wanted, len(lines))
+    page, rows = analysis.page, list(map(with_all_ink, analysis.rows))
+    lines, texts = _matched(rows, characters)
+    words = [line.replace(",", " ").split() for line in text.split("|")]
+    if _count_faults(lines, texts) and all(len(line) > 1 for line in words):
+        # No gap is closed for them, or two characters might pass for one symbol.
+        by_word = [_cut_row(row, 0) for row in rows], _text_of_each(words, len(rows))
+        if not _count_faults(*by_word):
+            log.info("Took the words of `text` as the labels.")
+            lines, texts = by_word
     cuts = [cut for line in lines for cut in line]
     if faults := _count_faults(lines, texts) or _shift_faults(lines, texts):
         raise SheetError(
@@ -73,6 +79,13 @@ def cut_sheet(source: Any, text: str) -> Dataset:
     )
 
 
+def _matched(
+    rows: list[list[Decoded]], wanted: list[list[str]]
+) -> tuple[list[list[Glyph]], list[list[str]]]:
+    lines = [_cut_row(row, len(wanted[min(n, len(wanted) - 1)])) for n, row in enumerate(rows)]
+    return lines, _text_of_each(wanted, len(rows))
+
+
 def _characters(line: str) -> list[str]:
     """A combining accent or vowel sign goes with the letter before it."""
     found: list[str] = []
@@ -89,7 +102,8 @@ def _text_of_each(wanted: list[list[str]], lines: int) -> list[list[str]]:
 
 
 def _cut_row(row: list[Decoded], count: int) -> list[Glyph]:
-    """Closes gaps to leave `count` characters, but only if those are clearly the narrowest."""
+    """Closes gaps to leave `count` characters if those are clearly the narrowest; else only joins
+    what touches."""
     glyphs = [glyph for text in row for glyph in glyphs_in(text, text.boxes)]
     boxes: Singles = np.array([glyph.box for glyph in glyphs], np.float32)
     longest, extra = max(row, key=len), len(glyphs) - count
@@ -97,7 +111,7 @@ def _cut_row(row: list[Decoded], count: int) -> list[Glyph]:
     widths = np.append(np.sort(gaps), 1).clip(max=1)
     if extra <= 0:
         return glyphs
-    is_clear = widths[extra] > max(_TOUCHING, widths[extra - 1] / _CLEARLY_NEARER)
+    is_clear = count and widths[extra] > max(_TOUCHING, widths[extra - 1] / _CLEARLY_NEARER)
     groups = np.split(
         boxes, np.flatnonzero(gaps > (widths[extra - 1] if is_clear else _TOUCHING)) + 1
     )

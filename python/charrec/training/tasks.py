@@ -4,6 +4,7 @@ import logging
 import os
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ import numpy as np
 from charrec.data import Dataset, Schema, TableUse, builtin, load_dataset
 from charrec.data.dataset import joined
 from charrec.data.images import fonts
+from charrec.data.images.transcripts import has_text_files
 from charrec.errors import (
     OptionError,
     listing,
@@ -71,6 +73,11 @@ def _load(options: Options) -> Dataset:
     if options.text is not None and options.data is None:
         raise OptionError("`text` says what a sheet holds; name the sheet with `data`")
     if options.data is not None:
+        if any(
+            isinstance(one, str | os.PathLike) and has_text_files(Path(one))
+            for one in sources(options.data)
+        ):
+            raise OptionError("images with .gt.txt files teach a reader; add `start='bundled'`")
         schema = options.start.schema if isinstance(options.start, Model) else None
         parts = [
             _from_source(one, options.text, "train", options.table_use, schema)

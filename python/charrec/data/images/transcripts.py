@@ -39,7 +39,9 @@ def is_transcribed(source: Any, use: TableUse | None = None) -> bool:
     """Whether a source holds texts, and not the labels of single characters."""
     if isinstance(source, str | os.PathLike) and has_text_files(Path(source)):
         return True
-    return any(len(text or "") > 1 for _, _, text in _listed(source, "train", use))
+    lengths = [len(text) for _, _, text in _listed(source, "train", use) if text]
+    # One long label among single characters is a slip, and is then named as one.
+    return sum(length > 1 for length in lengths) > 0.2 * len(lengths)
 
 
 def load_transcripts(source: Any, part: str = "train", use: TableUse | None = None) -> Transcripts:
@@ -66,7 +68,7 @@ def load_transcripts(source: Any, part: str = "train", use: TableUse | None = No
 
 
 def has_text_files(path: Path) -> bool:
-    return path.is_dir() and any(one.name.endswith(SUFFIX) for one in folders.files_under(path))
+    return any(name.endswith(SUFFIX) for _, _, names in os.walk(path) for name in names)
 
 
 def _beside(folder: Path) -> Iterator[tuple[str, Path, str | None]]:

@@ -10,6 +10,7 @@ import numpy as np
 from PIL import Image
 
 from charrec.arrays import Floats
+from charrec.model.reader import UNKNOWN
 from charrec.reading.cell import Cell
 from charrec.reading.decoder import Decoded
 from charrec.reading.forms import alignment
@@ -25,6 +26,8 @@ __all__ = ["Fields", "Form", "FormReader", "load_form"]
 _SAME_FORM = 0.4
 # Writing may stray this far out of its box, in heights of the box.
 _MARGIN = 0.35
+# What the lines of a box may be read as. Any other text beside a value may change its meaning.
+_FRAME_MARKS = "|_[]'`:;" + UNKNOWN
 
 
 class Fields(dict[str, Cell]):
@@ -111,10 +114,8 @@ class FormReader:
                 lambda text: fits(text) and bool(field.is_valid and field.is_valid(text)),
                 self._reader.doubtful_below,
             )
-        return (
-            replace(cell, confidence=min(cell.confidence, 0.5), doubtful=True)
-            if len(values) > 1
-            else cell
+        return cell.with_doubt(
+            len(values) > 1 or any(text.strip(_FRAME_MARKS) for text in values[0].left_out)
         )
 
 

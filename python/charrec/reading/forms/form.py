@@ -1,13 +1,11 @@
 """A form file: a reference page, and the fields on it."""
 
 import json
-import re
 import shutil
 import tomllib
 from collections.abc import Callable, Mapping
 from functools import partial
 from importlib import import_module
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -21,6 +19,7 @@ from charrec.reading.patterns import Pattern
 from charrec.reading.results import Box
 
 _MIN_SIDE = 4
+_OWN_COLUMNS = ("file", "page", "doubtful")
 
 
 class Field(NamedTuple):
@@ -60,6 +59,10 @@ def load_form(path: PathLike) -> Form:
         fields = {}
         for name, settings in form.fields.items():
             with naming(f"field {name!r}"):
+                if name in _OWN_COLUMNS:
+                    raise OptionError(
+                        "the output has a column of that name already; choose another"
+                    )
                 fields[name] = _field(_converted(settings, _Field), reference)
         return Form(reference, fields, (Path(path), source))
 
@@ -118,13 +121,10 @@ def _field(settings: _Field, reference: Page) -> Field:
 
 
 def _validator(name: str) -> Callable[[str], bool]:
-    module = f"stdnum.{name}"
-    is_known = (
-        re.fullmatch(r"\w+(\.\w+)?", name)
-        and find_spec(module.rpartition(".")[0])
-        and find_spec(module)
-    )
-    is_valid = getattr(import_module(module), "is_valid", None) if is_known else None
+    try:
+        is_valid = getattr(import_module(f"stdnum.{name}"), "is_valid", None)
+    except ImportError:
+        is_valid = None
     if is_valid is None:
         raise OptionError(
             f"python-stdnum has no check {name!r}; "

@@ -31,7 +31,7 @@ _NUMBER = re.compile(r"[-+]?[\d.,:/ ]+")
 def find_tables(reader: Reader, page: Page) -> list[Table]:
     analysis = reader.analyse(page)
     characters, texts = (
-        reader.reading(analysis).characters,
+        reader.all_characters(analysis),
         [text for row in analysis.rows for text in row],
     )
     if not characters:
@@ -59,9 +59,7 @@ def _table(reader: Reader, analysis: Analysis, ruling: Ruling, grid: Grid, is_li
         filled[first[place]].append(character)
     rows = [
         [
-            Cell.of(
-                filled.get((y, x), ()), Box.scaled([*quad.min(axis=0), *quad.max(axis=0)], scale)
-            )
+            _cell(filled.get((y, x), []), Box.scaled([*quad.min(axis=0), *quad.max(axis=0)], scale))
             for x, quad in enumerate(row)
         ]
         for y, row in enumerate(quads)
@@ -77,7 +75,9 @@ def _table(reader: Reader, analysis: Analysis, ruling: Ruling, grid: Grid, is_li
     ):
         values = reader.values([[text]], scale, reader.pattern) if len(text) else []
         rows[y][x] = (
-            Cell.of(values[0].characters, rows[y][x].box) if values else Cell.unread(rows[y][x].box)
+            Cell.of(values[0].characters, rows[y][x].box).with_doubt(values[0].left_out)
+            if values
+            else Cell.unread(rows[y][x].box)
         )
     rows = [list(row) for row in zip(*map(_as_numbers, zip(*rows, strict=True)), strict=True)]
     return Table(
@@ -85,6 +85,11 @@ def _table(reader: Reader, analysis: Analysis, ruling: Ruling, grid: Grid, is_li
         [[(x, y) for x, y in row] for row in (corners * scale).round(1).tolist()],
         analysis.turned,
     )
+
+
+def _cell(characters: list[Character], box: Box) -> Cell:
+    kept = [one for one in characters if one.alternatives]
+    return Cell.of(kept, box).with_doubt(len(kept) < len(characters))
 
 
 def _placed(grid: Grid) -> list[tuple[tuple[int, int], Character]]:
@@ -200,5 +205,8 @@ def _as_numbers(column: tuple[Cell, ...]) -> list[Cell]:
 
     mended = (Cell.of(list(map(as_digit, cell.characters)), cell.box) for cell in column)
     return [
-        new if _NUMBER.fullmatch(new.text) else old for old, new in zip(column, mended, strict=True)
+        new.with_doubt(old.doubtful)
+        if new.text != old.text and _NUMBER.fullmatch(new.text)
+        else old
+        for old, new in zip(column, mended, strict=True)
     ]

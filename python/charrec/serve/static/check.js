@@ -12,11 +12,14 @@ let chosen = -1;
 let views = [];
 let version = 0;
 let queue = Promise.resolve();
+let saving = Promise.resolve();
+let unsaved = 0;
 
 const isOpen = (item) => item.doubtful && !item.checked;
 export const shownPage = () => shown;
+export const saved = () => saving;
 
-/** Keys can come faster than the server answers, so each step waits for the one before. */
+/** Keys can come faster than a page loads, so each step waits for the one before. */
 function inTurn(step) {
   return (...values) => {
     const done = queue.then(() => step(...values));
@@ -28,7 +31,7 @@ function inTurn(step) {
 function load(number) {
   if (!loaded.has(number)) {
     const image = element("img", { src: `${pictureAddress(number)}?${version}` });
-    const parts = Promise.all([call("GET", `pages/${number}`), image.decode()]);
+    const parts = Promise.all([saving.then(() => call("GET", `pages/${number}`)), image.decode()]);
     loaded.set(number, parts.then(([record]) => ({ ...record, number, image })));
     parts.catch(() => loaded.delete(number));
   }
@@ -44,7 +47,8 @@ function neighbour(step) {
 
 async function show(number) {
   shown = number;
-  page = await load(number);
+  input.readOnly = true;
+  page = await load(number).finally(() => (input.readOnly = false));
   chosen = -1;
   // Only this page and the next stay in memory.
   const next = neighbour(1);
@@ -159,28 +163,35 @@ async function toDoubt(step) {
   choose(first ?? chosen);
 }
 
-async function change(index, { text, checked }) {
-  await call("PUT", `pages/${page.number}/items/${index}`, { text, checked });
-  Object.assign(page.items[index], { text, checked });
+/** It shows at once, so that typing can go on. If it cannot be saved, the page is loaded afresh. */
+function change(index, { text, checked }) {
+  const { box } = Object.assign(page.items[index], { text, checked });
+  const path = `pages/${page.number}/items/${index}`;
+  unsaved += 1;
+  saving = saving
+    .then(() => call("PUT", path, { text, checked, box }))
+    .catch((error) => {
+      say(`${text} was not saved: ${error.message}`, true);
+      reloadPage();
+    })
+    .finally(() => (unsaved -= 1));
   mark(index);
   list();
 }
 
-const accept = inTurn(async (text = input.value) => {
+const accept = inTurn(async (text) => {
   if (chosen >= 0) {
-    const before = { number: page.number, index: chosen, ...page.items[chosen] };
-    await change(chosen, { text: text.trim(), checked: true });
-    history.push(before);
+    history.push({ number: page.number, index: chosen, ...page.items[chosen] });
+    change(chosen, { text: text.trim(), checked: true });
   }
   await toDoubt(1);
 });
 
 const undo = inTurn(async () => {
-  const before = history.at(-1);
+  const before = history.pop();
   if (!before) return;
   if (before.number !== shown) await show(before.number);
-  await change(before.index, before);
-  history.pop();
+  change(before.index, before);
   say("");
   choose(before.index);
 });
@@ -216,7 +227,15 @@ onDrag(
 
 onState(list);
 byId("pages").addEventListener("change", ({ target }) => openPage(Number(target.value), false));
-byId("editor").addEventListener("submit", () => accept());
+byId("editor").addEventListener("submit", () => input.readOnly || accept(input.value));
+addEventListener("beforeunload", (event) => unsaved && event.preventDefault());
+for (const link of document.querySelectorAll(".links a")) {
+  link.addEventListener("click", async (event) => {
+    event.preventDefault();
+    await saving;
+    location.assign(link.href);
+  });
+}
 byId("next").addEventListener("click", () => move(1));
 byId("undo").addEventListener("click", () => undo());
 addEventListener("keydown", (event) => {

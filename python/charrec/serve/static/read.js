@@ -1,6 +1,6 @@
 // Takes in files, lists their pages, and teaches the reader.
 
-import { openPage, reloadPage, shownPage } from "./check.js";
+import { openPage, reloadPage, saved, shownPage } from "./check.js";
 import { busy, byId, call, element, modelChoices, offer, onState, refresh, say, state } from "./shared.js";
 
 const form = byId("settings");
@@ -54,6 +54,7 @@ controls.kind.addEventListener("change", () => {
 });
 
 form.addEventListener("submit", async () => {
+  await saved();
   await call("POST", "again", settings());
   isReadingAgain = true;
   say("Pages on which you have checked something stay as they are.");
@@ -62,6 +63,7 @@ form.addEventListener("submit", async () => {
 
 byId("teach").addEventListener("click", ({ target }) =>
   busy(target, "Learning from your corrections…", async () => {
+    await saved();
     const taught = await call("POST", "teach");
     await refresh();
     if (!taught.is_worse) controls.model.value = taught.model;

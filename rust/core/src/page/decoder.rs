@@ -35,8 +35,12 @@ pub struct Token {
 }
 
 /// A text, as its last class and the text before that. Node 0 is the empty text.
+///
+/// Longer texts lead back through it, so it never changes: a new peak makes a new node.
 #[derive(Clone, Copy)]
 struct Node {
+    /// The same for all the nodes of one text.
+    text: usize,
     class: usize,
     before: usize,
     /// Where the class was likeliest, and how likely.
@@ -110,7 +114,7 @@ impl Decoder<'_> {
     }
 
     fn search(&self, probabilities: &[f32]) -> Vec<Node> {
-        let mut nodes = vec![Node { class: BLANK, before: 0, peak: (0, 0.0) }];
+        let mut nodes = vec![Node { text: 0, class: BLANK, before: 0, peak: (0, 0.0) }];
         let mut beam = vec![Hypothesis { node: 0, paused: 1.0, running: 0.0 }];
         for (column, chances) in probabilities.chunks(self.characters.len()).enumerate() {
             let best =
@@ -119,11 +123,12 @@ impl Decoder<'_> {
                 .filter(|&class| chances[class] * self.priors[class] > CUT_OFF * best);
             let mut next = beam.clone();
             for one in &mut next {
-                let node = &mut nodes[one.node];
+                let node = nodes[one.node];
                 (one.paused, one.running) =
                     (one.total() * chances[BLANK], one.running * chances[node.class]);
                 if one.running > one.paused && chances[node.class] > node.peak.1 {
-                    node.peak = (column, chances[node.class]);
+                    nodes.push(Node { peak: (column, chances[node.class]), ..node });
+                    one.node = nodes.len() - 1;
                 }
             }
             for class in likely {
@@ -134,20 +139,20 @@ impl Decoder<'_> {
                     let bonus = if ends_word { self.bonus_of(&nodes, one.node) } else { 1.0 };
                     let running = paths * chances[class] * self.priors[class] * bonus;
                     let is_same = |other: &&mut Hypothesis| {
-                        (nodes[other.node].before, nodes[other.node].class) == (one.node, class)
+                        let Node { before, class: last, .. } = nodes[other.node];
+                        (nodes[before].text, last) == (nodes[one.node].text, class)
                     };
+                    let (new, peak) = (nodes.len(), (column, chances[class]));
+                    let node = Node { text: new, class, before: one.node, peak };
                     if let Some(known) = next[..beam.len()].iter_mut().find(is_same) {
                         if running > known.total() {
-                            nodes[known.node].peak = (column, chances[class]);
+                            nodes.push(Node { text: nodes[known.node].text, ..node });
+                            known.node = new;
                         }
                         known.running += running;
                     } else {
-                        nodes.push(Node {
-                            class,
-                            before: one.node,
-                            peak: (column, chances[class]),
-                        });
-                        next.push(Hypothesis { node: nodes.len() - 1, paused: 0.0, running });
+                        nodes.push(node);
+                        next.push(Hypothesis { node: new, paused: 0.0, running });
                     }
                 }
             }
