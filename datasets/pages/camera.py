@@ -61,7 +61,7 @@ def photographed(scene: Scene, height: float, troubles: int, random: Sampler) ->
 
 
 def binarised(scene: Scene, random: Sampler) -> Page:
-    """As a fax or a copier gives it."""
+    """As a copier gives it."""
     strength = (cv2.GaussianBlur(scene.pixels, (0, 0), 0.6) - scene.paper) / (
         scene.ink - scene.paper
     )
@@ -69,6 +69,17 @@ def binarised(scene: Scene, random: Sampler) -> Page:
         0.2, 0.35
     )
     return Page(np.uint8(255) * (is_ink == (scene.ink > scene.paper)), scene.lines)
+
+
+def faxed(scene: Scene, random: Sampler) -> Page:
+    """Black and white, in half as many rows, which loses thin level strokes."""
+    strength = (scene.pixels - scene.paper) / (scene.ink - scene.paper)
+    rows = max(1, round(scene.height * random.uniform(0.4, 0.55)))
+    is_ink = cv2.resize(
+        strength, (scene.width, rows), interpolation=cv2.INTER_AREA
+    ) > random.uniform(0.35, 0.6)
+    pixels = np.uint8(255) * (is_ink == (scene.ink > scene.paper))
+    return Page(cv2.resize(pixels, (scene.width, scene.height)), scene.lines)
 
 
 def _grain(pixels: Singles, random: Sampler) -> Singles:

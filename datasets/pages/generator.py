@@ -68,6 +68,8 @@ def _drawn(author: Author, layout: Layout) -> tuple[Scene, Page]:
         camera.tilted(scene, min(room, random.choice([2, 5, 10, 25])), surround, random)
     if not is_device and author.height > 15 and random.chance(0.07):
         return scene, camera.binarised(scene, random)
+    if not (is_device or author.is_by_hand) and 14 < author.height < 28 and random.chance(0.15):
+        return scene, camera.faxed(scene, random)
     troubles = random.choice([1, 2, 2, 3, 3] if is_device else [0, 1, 1, 1, 2, 2, 3])
     return scene, camera.photographed(scene, author.height, troubles, random)
 

@@ -197,6 +197,7 @@ def test_a_later_table_may_not_change_the_unit():
         lambda n: n + n // 20,
         lambda n: n * 7 % 40,
         lambda n: f"{n % 28 + 1:02}062023",
+        lambda n: f"{n % 28 + 1}{n % 12 + 1}2022",
         lambda n: f"2023{n % 12 + 1:02}15",
         lambda n: f"2003-{n % 12 + 1:02}-01",
         lambda n: f"{n % 28 + 1}/3/2021 14:05",

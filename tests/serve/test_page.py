@@ -182,7 +182,9 @@ def test_the_grid_of_letters(tab):
         for column in range(2, 6):
             tab.get_by_label(f"row 7, column {column}").click()
         expect(best).to_have_text("E")
-        with tab.expect_response("**/letters") as answer:
+        with tab.expect_response(
+            lambda one: '"noise":0.3' in (one.request.post_data or "")
+        ) as answer:
             tab.get_by_label("Noise").fill("0.3")
         assert len(set(json.loads(answer.value.body())["noisy"])) > 2
 

@@ -5,7 +5,7 @@ import re
 import numpy as np
 import polars as pl
 
-from charrec.arrays import Floats
+from charrec.arrays import Flags, Floats
 from charrec.data.tables.cells import Cells
 
 _TIME = r"\d{1,2}:\d\d(:\d\d([.,]\d+)?)?( ?[APap][Mm])?( ?(Z|UTC|[-+]\d\d:?\d\d))?"
@@ -60,22 +60,13 @@ def days(cells: Cells, name: str) -> Floats:
 
 
 def _are_dates(values: Floats) -> bool:
-    """Eight digits, with the year first or last. A few may have lost zeros, or be mistyped."""
+    """Written as digits: 20230602 or, with or without zeros, 02062023. A few may be mistyped."""
 
-    def fits(year: Floats, month: Floats, day: Floats) -> bool:
-        is_date = (
-            (year >= 1900)
-            & (year <= 2100)
-            & (month >= 1)
-            & (month <= 12)
-            & (day >= 1)
-            & (day <= 31)
-        )
-        return bool(is_date.mean() >= 0.9)
+    def within(part: Floats, least: int, most: int) -> Flags:
+        return (part >= least) & (part <= most)
 
-    first, second, last = values // 10**6, values // 10**4 % 100, values % 10**4
-    return (
-        fits(values // 10**4, values // 100 % 100, values % 100)
-        or fits(last, second, first)
-        or fits(last, first, second)
-    )
+    head, tail = np.divmod(values, 10**4)
+    year_first = within(head, 1900, 2100) & within(tail // 100, 1, 12) & within(tail % 100, 1, 31)
+    year_last = within(tail, 1900, 2100) & within(head, 11, 3112)
+    # A measurement such as 101950 stays within one "day".
+    return bool(year_first.mean() >= 0.9 or (year_last.mean() >= 0.9 and len(np.unique(head)) > 3))
