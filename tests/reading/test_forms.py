@@ -2,12 +2,15 @@ import json
 from dataclasses import replace
 
 import fastexcel
+import numpy as np
 import pytest
+from PIL import Image, ImageDraw
 
 import charrec
 from charrec import CharrecError
 from charrec.reading import Box, Cell, Character
 from charrec.reading.forms import Fields
+from charrec.reading.forms.boxes import empty_boxes
 from charrec.reading.forms.checks import checked
 from tests.drawings import photographed, table_picture
 from tests.forms import FORM, filled, save_form
@@ -31,6 +34,15 @@ def test_empty_fields_are_empty_though_the_reference_is_filled_in():
     fields = charrec.read_form(photographed(filled(amount="75")), save_form(filled(**VALUES)))
     assert values(fields) == {"card": "", "amount": "75", "room": ""}
     assert not any(cell.doubtful for cell in fields.values())
+
+
+def test_an_empty_box_is_told_from_a_nought():
+    picture = Image.new("L", (140, 60), 250)
+    ImageDraw.Draw(picture).rectangle((5, 5, 40, 55), outline=0)
+    ImageDraw.Draw(picture).ellipse((50, 5, 85, 55), outline=0, width=2)
+    ImageDraw.Draw(picture).rectangle((95, 5, 130, 55), outline=0)
+    ImageDraw.Draw(picture).line((112, 15, 112, 45), 180)
+    assert empty_boxes(np.asarray(picture), 56).tolist() == [[6, 6, 40, 55]]
 
 
 def test_a_form_that_is_all_grid():

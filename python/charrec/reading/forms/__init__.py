@@ -9,11 +9,12 @@ import msgspec
 import numpy as np
 from PIL import Image
 
-from charrec.arrays import Floats
+from charrec.arrays import Floats, Singles
 from charrec.model.reader import UNKNOWN
 from charrec.reading.cell import Cell
 from charrec.reading.decoder import Decoded
 from charrec.reading.forms import alignment
+from charrec.reading.forms.boxes import empty_boxes, lie_within
 from charrec.reading.forms.checks import checked
 from charrec.reading.forms.form import Field, Form, load_form
 from charrec.reading.pages import Page
@@ -91,14 +92,17 @@ class FormReader:
         )
         analysis = self._reader.analyse(Page(Image.fromarray(crop)), may_turn=False)
         inner = np.array([margin, margin, margin + width, margin + height]) * zoom
+        empty = empty_boxes(crop, height * zoom)
         rows = [
             kept
             for row in analysis.rows
-            if (kept := [text for one in row if len(text := _inside(one, inner))])
+            if (kept := [text for one in row if len(text := _inside(one, inner, empty))])
         ]
         values = self._reader.values(rows, 1, field.pattern)
         if not values:
-            is_written = rows or any(_is_inside(text, inner) for text in analysis.unread)
+            is_written = rows or (
+                not len(empty) and any(_is_inside(one, inner) for one in analysis.unread)
+            )
             return Cell.unread(whole) if is_written else Cell.of((), whole)
         characters = max(
             values, key=lambda value: sum(one.confidence for one in value.characters)
@@ -129,10 +133,12 @@ def _around(corners: Floats, scale: float) -> Box:
     return Box.scaled([*corners.min(axis=0), *corners.max(axis=0)], scale)
 
 
-def _inside(text: Decoded, box: Floats) -> Decoded:
+def _inside(text: Decoded, box: Floats, empty: Singles) -> Decoded:
     middles = (text.boxes[:, :2] + text.boxes[:, 2:]) / 2
     is_beside = (middles[:, 0] > box[0]) & (middles[:, 0] < box[2])
-    return text.take(np.flatnonzero(is_beside & _is_inside(text, box)))
+    return text.take(
+        np.flatnonzero(is_beside & _is_inside(text, box) & ~lie_within(text.boxes, empty))
+    )
 
 
 def _is_inside(text: Decoded, box: Floats) -> bool:

@@ -5,13 +5,14 @@ others, for forms that are all grid. Each guess is refined on the ink, and the o
 most of it wins.
 """
 
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
 
-from charrec.arrays import Floats, Grey, Singles
+from charrec.arrays import Floats, Grey, Indices, Singles
 from charrec.reading.pages import Page
 from charrec.reading.results import Box
 
@@ -101,7 +102,7 @@ def _guesses(reference: Sketch, page: Sketch) -> Iterator[tuple[list[Floats], tu
     """In groups that are weighed together, each with the reductions at which it needs refining."""
     yield _by_corners(reference, page), (4,)
     is_turned = (reference.size[0] > reference.size[1]) != (page.size[0] > page.size[1])
-    for outline, levels in ((_print_outline, (8, 4)), (_frame, (16, 8, 4))):
+    for outline, levels in ((_cells_outline, (8, 4)), (_ink_outline, (8, 4)), (_frame, (16, 8, 4))):
         ours, theirs = outline(reference), outline(page)
         turns = (
             np.roll(theirs, quarters, axis=0) for quarters in ((1, 3) if is_turned else (0, 2))
@@ -127,13 +128,31 @@ def _frame(sketch: Sketch) -> Singles:
     return np.array([[0, 0], [width, 0], [width, height], [0, height]], np.float32)
 
 
-def _print_outline(sketch: Sketch) -> Singles:
-    """The four corners of the largest piece of ink, which is the grid, in the frame's order."""
+def _cells_outline(sketch: Sketch) -> Singles:
+    """Of the largest grid's closed cells: another picture cuts the open ones elsewhere."""
+    contours, tree = _contours(sketch, cv2.RETR_CCOMP)
+    cells = defaultdict(list)
+    for contour, (*_, parent) in zip(contours, tree[0] if contours else (), strict=True):
+        if parent >= 0 and cv2.contourArea(contour) > _STROKE**2:
+            cells[parent].append(contour)
+    return _corners(sketch, list(map(np.vstack, cells.values())))
+
+
+def _ink_outline(sketch: Sketch) -> Singles:
+    """Of the largest piece of ink, which serves where a faint rule leaves cells open."""
+    return _corners(sketch, _contours(sketch, cv2.RETR_EXTERNAL)[0])
+
+
+def _contours(sketch: Sketch, mode: int) -> Any:
     ink = cv2.dilate((sketch.ink > 0.4).astype(np.uint8), np.ones((3, 3), np.uint8))
-    pieces = cv2.findContours(ink, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
-    if not pieces:
+    return cv2.findContours(ink, mode, cv2.CHAIN_APPROX_SIMPLE)
+
+
+def _corners(sketch: Sketch, shapes: Sequence[Indices]) -> Singles:
+    """Of the largest shape, in the order of the frame's."""
+    if not shapes:
         return _frame(sketch)
-    points = max(map(cv2.convexHull, pieces), key=cv2.contourArea)[:, 0].astype(np.float32)
+    points = max(map(cv2.convexHull, shapes), key=cv2.contourArea)[:, 0].astype(np.float32)
     shares = points / np.ptp(points, axis=0).clip(1)
     return np.asarray(points[(shares @ [[-1, 1, 1, -1], [-1, -1, 1, 1]]).argmax(axis=0)])
 

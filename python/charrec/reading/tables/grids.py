@@ -156,7 +156,10 @@ def _ruled(level: list[Rule], upright: list[Rule], text: Text) -> Grid | None:
             _border, _gaps([row.phrases() for row in inside.rows()], 1.3 * text.height)
         )
     for top, bottom in list(pairwise(rows)):
-        is_clear = np.array([one.confidence > 0.5 for one in inside.characters], bool)
+        # The points of the row above may lie just below its rule.
+        is_clear = np.array(
+            [one.confidence > 0.5 and one.text not in ".,_" for one in inside.characters], bool
+        )
         band = inside.take(_within(columns, [top, bottom], inside) & is_clear)
         rows += map(_border, _steps_between(band.rows(), columns))
     return Grid(columns, sorted(rows, key=lambda rule: rule.across.mean()), inside)
