@@ -65,6 +65,10 @@ def test_a_bad_pattern_is_refused_before_any_page_is_opened(pattern, message):
         charrec.read("missing.png", pattern=pattern)
 
 
+def test_the_wheels_of_a_counter_are_one_number():
+    assert charrec.read(typeset("4  8  2  0  6"), pattern="number", largest=True).text == "48206"
+
+
 def test_a_folder_of_meters_gives_a_row_each_with_its_time(run):
     exif = Image.Exif()
     exif.get_ifd(ExifTags.IFD.Exif)[ExifTags.Base.DateTimeOriginal] = "2026:03:11 14:35:02"

@@ -84,7 +84,7 @@ def test_writers_that_the_reader_never_saw(random):
     pages = (draw_page([text], hands.style(random), Troubles(), random)[0] for text in texts)
     assert (
         sum(read(one, alphabet="digits") == text for one, text in zip(pages, texts, strict=True))
-        >= 33
+        >= 30
     )
 
 

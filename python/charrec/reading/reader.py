@@ -16,6 +16,7 @@ from charrec.reading.pages import Page
 from charrec.reading.patches import with_all_ink
 from charrec.reading.patterns import Pattern
 from charrec.reading.results import Box, Character, Reading
+from charrec.reading.spacing import as_one_number
 from charrec.reading.taught import TaughtReader
 
 DOUBTFUL_BELOW = 0.9
@@ -169,6 +170,9 @@ class Reader:
     ) -> tuple[Sequence[Decoded], list[list[_Placed]]]:
         if self._taught:
             texts = [self._taught(text, self._alphabet.priors) for text in with_all_ink(texts)]
+        if self.keeps_largest:
+            is_digit = np.char.isdecimal(self._alphabet.classes)
+            texts = [as_one_number(text, is_digit) for text in texts]
         return texts, [self._placed(text, scale) for text in texts]
 
     def _placed(self, text: Decoded, scale: float) -> list[_Placed]:

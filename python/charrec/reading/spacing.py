@@ -1,4 +1,4 @@
-"""Takes out the spaces that the recogniser sees beside a narrow digit in an even row."""
+"""Takes out the spaces that the recogniser sees between digits which keep one pitch."""
 
 from dataclasses import replace
 
@@ -8,7 +8,7 @@ from charrec.reading.decoder import Decoded
 
 # Printed digits, and the boxes of a comb, keep one pitch to within this share. A space adds at
 # least a third of it.
-_EVEN, _SPACED = 0.08, 1.17
+_EVEN, _SPACED, _WHEELS = 0.08, 1.17, 1.25
 
 
 def without_false_spaces(text: Decoded, is_digit: np.ndarray) -> Decoded:
@@ -23,3 +23,14 @@ def without_false_spaces(text: Decoded, is_digit: np.ndarray) -> Decoded:
     return replace(
         text, after_space=np.append(False, spaced & ~(are_pairs & (pitches < _SPACED * usual)))
     )
+
+
+def as_one_number(text: Decoded, is_digit: np.ndarray) -> Decoded:
+    """Without its spaces, if it is all digits at one pitch, as on the wheels of a counter."""
+    pitches = np.diff(text.boxes[:, 0] + text.boxes[:, 2])
+    is_counter = (
+        len(text) > 3
+        and is_digit[text.chances.argmax(axis=1)].all()
+        and pitches.max() < _WHEELS * np.median(pitches)
+    )
+    return replace(text, after_space=np.zeros(len(text), bool)) if is_counter else text

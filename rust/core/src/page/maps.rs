@@ -68,8 +68,14 @@ impl<'a> Maps<'a> {
         };
         let explained =
             mask(|cell| cell[BAND] > EXPLAINED.0 && EXPLAINED.1.contains(&height(cell)));
-        let wanted = mask(|cell| cell[FINER] > FINER_LOGIT)
-            .zip(&dilate(&explained, Reach(3, 2)), |finer, explained| finer & !explained);
+        let unless_near = |cells: Plane<u8>, others: &Plane<u8>| {
+            cells.zip(&dilate(others, Reach(3, 2)), |cell, other| cell & !other)
+        };
+        let small = unless_near(mask(|cell| cell[FINER] > FINER_LOGIT), &explained);
+        // Thin strokes fade as a page shrinks, and leave only a hint of a line.
+        let hints = mask(|cell| cell[BAND] > FINER_LOGIT && height(cell) < EXPLAINED.1.end);
+        let faint = unless_near(hints, &mask(|cell| cell[BAND] > 1.0));
+        let wanted = small.zip(&faint, |small, faint| small | faint);
         let x = |cell: usize| 2 * (self.corner.0 + CELL * cell);
         let y = |cell: usize| 2 * (self.corner.1 + CELL * cell);
         let parts = components(&dilate(&wanted, CONTEXT)).into_iter().map(|part| part.bounds);
