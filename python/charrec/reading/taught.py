@@ -21,8 +21,6 @@ from charrec.reading.glyphs import glyphs_in
 from charrec.reading.patches import spaces_between
 
 _MAX_PIECES = 3
-# A box that is wider than this, in heights of the line, may hold characters that touch.
-_WIDE = 1.3
 # In heights of the line: the widest gap within one character, and the widest character.
 _MAX_GAP, _MAX_WIDTH = 0.35, 1.8
 # In nats: what it costs to join two boxes, and more for each height of gap between them.
@@ -53,7 +51,6 @@ class TaughtReader:
 
     def __call__(self, text: Decoded, priors: Singles) -> Decoded:
         """The line, with the chances of `classes` in place of the recogniser's."""
-        text = _with_wide_boxes_parted(text)
         spans, boxes, costs = _runs(text)
         glyphs = glyphs_in(text, boxes)
         chances = self._chances([glyph.framed(self._frame) for glyph in glyphs])
@@ -68,13 +65,11 @@ class TaughtReader:
         costs[: len(text)] += _MARK_COST * is_mark
         for n, (start, end) in list(enumerate(spans))[len(text) :]:
             pieces = slice(start, end)
-            # A model of shapes hardly notices a point beside a letter, and would swallow it.
-            adds_nothing = ((best[pieces] == best[n]) & (sureness[pieces] > _SURE)).any()
-            costs[n] += (
-                np.inf
-                if adds_nothing and is_mark[pieces].any()
-                else _JOIN_COST * known[pieces].sum()
-            )
+            # A model of shapes hardly notices a point beside a letter, or that a letter is doubled.
+            is_same = best[pieces] == best[n]
+            swallows_mark = (is_same & (sureness[pieces] > _SURE)).any() and is_mark[pieces].any()
+            is_doubled = (is_same & (sureness[pieces] > _SURE / 2)).all()
+            costs[n] += np.inf if swallows_mark or is_doubled else _JOIN_COST * known[pieces].sum()
         path = _cheapest_path(spans, costs)
         weighed = chances[path] * priors
         weighed *= chances[path].sum(axis=1, keepdims=True) / weighed.sum(
@@ -96,19 +91,6 @@ class TaughtReader:
         chances = np.zeros((len(images), len(self.classes)), np.float32)
         chances[:, : len(model.labels)] = scores * familiarity[:, None]
         return chances
-
-
-def _with_wide_boxes_parted(text: Decoded) -> Decoded:
-    """Into equal parts, about as wide as high. If it was one character, they are joined again."""
-    widths = text.boxes[:, 2] - text.boxes[:, 0]
-    counts = np.where(
-        widths > _WIDE * text.line.height, np.maximum(np.rint(widths / text.line.height), 2), 1
-    ).astype(int)
-    parts = text.take(np.arange(len(text)).repeat(counts), parts_words=False)
-    steps = (widths / counts).repeat(counts)
-    parts.boxes[:, 0] += steps * np.concatenate(list(map(np.arange, counts)))
-    parts.boxes[:, 2] = parts.boxes[:, 0] + steps
-    return parts
 
 
 def _runs(text: Decoded) -> tuple[list[tuple[int, int]], Singles, Floats]:

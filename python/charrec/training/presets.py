@@ -57,7 +57,7 @@ def letters(dataset: Dataset) -> Preset:
 
     noisy = Stage("noisy", "trainlm", {"epochs": 10}, 2, noisy=20, passes=3, penalty=0.3)
     squared = recipe({"performance": "sse"}, 1e-3, noisy, None)
-    noisy = replace(noisy, parameters={"epochs": 25}, noisy=40, passes=2, penalty=0.8)
+    noisy = replace(noisy, parameters={"epochs": 25}, noisy=40, passes=2, penalty=1.1)
     best = recipe({"performance": "crossentropy", "min_grad": 1e-9}, 0.001, noisy, 0.12)
     return Preset(best, {"second": squared, "first": squared, "mini-batch": squared})
 
