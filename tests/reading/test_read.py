@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from PIL import Image, ImageOps
+from PIL import Image, ImageFilter, ImageOps
 from scipy import ndimage
 from skimage import data as photos
 
@@ -100,6 +100,13 @@ def test_an_unknown_shape_is_never_a_sure_character(text):
         "4?7?2?", "".join(one.text for one in reading.characters if not one.doubtful)
     )
     assert len(reading.characters) > 3
+
+
+def test_a_smudge_is_never_a_sure_space():
+    picture = typeset("46085")
+    picture.paste(picture.crop((72, 30, 94, 70)).filter(ImageFilter.GaussianBlur(5)), (72, 30))
+    reading = charrec.read(picture)
+    assert reading.text == "46085" or any(word.doubtful for word in reading.words)
 
 
 def test_sizes_and_polarities_mix_on_one_page():

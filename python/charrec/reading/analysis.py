@@ -20,6 +20,7 @@ from charrec.reading.pages import Page
 from charrec.reading.recogniser import score_columns
 from charrec.reading.review import reviewed
 from charrec.reading.shades import shades
+from charrec.reading.smudges import with_smudges_doubted
 from charrec.reading.spacing import without_false_spaces
 
 MAX_LINES = 20_000
@@ -69,7 +70,10 @@ class Analyser:
             text for pyramid, texts in glance.shades for text in self._reviewed(pyramid, texts)
         ]
         kept, unread = choice.choose(candidates)
-        rows = [[kept[index] for index in row] for row in _core.rows(list(map(_span, kept)))]
+        rows = [
+            [with_smudges_doubted(kept[index]) for index in row]
+            for row in _core.rows(list(map(_span, kept)))
+        ]
         return Analysis(
             glance.page, glance.turned, glance.shades[0][0], glance.regions, rows, unread
         )
