@@ -11,7 +11,7 @@ from charrec.reading.recogniser import cut_strips
 # In heights of the line: the least width and height of a blot. A rule is thinner one way.
 _WIDTH, _HEIGHT = 0.3, 0.45
 # Ink has at least this share of the depth of the characters on each side.
-_DEPTH = 0.35
+_DEPTH = 0.22
 _DOUBT = 0.6
 
 
