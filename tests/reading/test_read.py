@@ -73,7 +73,7 @@ def test_typeset_amounts_keep_their_signs_and_spaces(text, font):
     assert charrec.read(typeset(text, 30, font)).text == text
 
 
-@pytest.mark.parametrize("text", filter(str.isascii, AMOUNTS))
+@pytest.mark.parametrize("text", list(filter(str.isascii, AMOUNTS)))
 def test_a_font_that_the_reader_never_saw(text):
     assert charrec.read(typeset(text, 26, font=None)).text == text
 
