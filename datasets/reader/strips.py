@@ -9,6 +9,7 @@ from charrec import _core
 from charrec.arrays import Floats, Singles
 from charrec.model.reader import UNKNOWN
 from charrec.network.conv import Transcript
+from charrec.reading.recogniser import has_room
 from datasets.pages.sampler import Sampler
 from datasets.pages.scene import Page, TrueLine
 from datasets.pages.texts import ASCII, SIGNS
@@ -84,7 +85,7 @@ def _cut(
     [strip] = pyramid.strips(
         [{"centre": ends.tolist(), "height": height, "light": light, "stretch": stretch}]
     )
-    if len(text) + sum(a == b for a, b in pairwise(text)) > strip.shape[1] // _COLUMN:
+    if not has_room(strip, text):
         return None
     scale = _TEXT_HEIGHT / height / _COLUMN * np.array([stretch, 1] * 2)
     sides = TrueLine(text, corners, ends, height, light).boxes() * scale

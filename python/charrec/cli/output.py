@@ -7,15 +7,14 @@ import os
 import re
 import shlex
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from charrec import files
-from charrec.text import csv_text, printable
+from charrec.text import RowWriter, csv_text, printable
 
-RowWriter = Callable[[Iterable[Iterable[object]]], object]
 # Within the quotes of a repr, backticks are part of a name or a label.
 _OPTION = re.compile(r"(?<!['\"\w])`([A-Za-z_]+)(?:='?(\w+)'?)?`(?!['\"\w])")
 

@@ -2,7 +2,7 @@
 
 from charrec import _core
 from charrec.reading.finder import Line
-from charrec.reading.recogniser import cut_strips
+from charrec.reading.recogniser import skew
 
 # The share of a close crop's height that its text usually fills.
 _USUAL_SHARE = 0.72
@@ -21,5 +21,4 @@ def whole_line(pyramid: _core.Pyramid) -> Line:
     width, rows = pyramid.sizes()[0]
     height = _USUAL_SHARE * rows
     line = Line([[-0.3 * height, rows / 2], [width + 0.3 * height, rows / 2]], height)
-    [strip] = cut_strips(pyramid, [line])
-    return line._replace(light=bool((strip**3).mean() > 0), strength=_STRENGTH)
+    return line._replace(light=skew(pyramid, line) > 0, strength=_STRENGTH)

@@ -31,6 +31,13 @@ class _Placed(NamedTuple):
     after_space: bool
 
 
+class _Lines(NamedTuple):
+    """The lines of one row, and their characters as they are read without a pattern."""
+
+    texts: Sequence[Decoded]
+    placed: list[list[_Placed]]
+
+
 class _Row(NamedTuple):
     phrases: list[list[_Placed]]
     """Its separate lines or, under a pattern, its matches."""
@@ -65,16 +72,14 @@ class Reader:
         return self.reading(self.analyse(page))
 
     def reading(self, analysis: Analysis) -> Reading:
-        rows = [self._row(row, analysis.page.scale, self.pattern, False) for row in analysis.rows]
+        free = [self._lines(row, analysis.page.scale) for row in analysis.rows]
+        rows = [self._row(row, self.pattern, False) for row in free]
         sureness = (
             min(one.answer.confidence for one in match) for row in rows for match in row.phrases
         )
         if self.pattern and max(sureness, default=0) >= self.doubtful_below:
             # Where a page has a sure match, other text is not bent to fit the pattern too.
-            rows = [
-                self._row(row, analysis.page.scale, self.pattern, False, _FAR_FETCHED)
-                for row in analysis.rows
-            ]
+            rows = [self._row(row, self.pattern, False, _FAR_FETCHED) for row in free]
         left_out = tuple(text for row in rows for text in row.left_out)
         lines = [[one for phrase in row.phrases for one in phrase] for row in rows]
         if self.keeps_largest:
@@ -92,7 +97,7 @@ class Reader:
     def all_characters(self, analysis: Analysis) -> tuple[Character, ...]:
         """With those outside the alphabet, in words of their own and without alternatives."""
         rows = (
-            [one for line in self._lines(row, analysis.page.scale)[1] for one in line]
+            [one for line in self._lines(row, analysis.page.scale).placed for one in line]
             for row in analysis.rows
         )
         return self._characters(list(map(_parted, rows)))
@@ -101,7 +106,7 @@ class Reader:
         self, rows: Sequence[Sequence[Decoded]], scale: float, pattern: Pattern | None
     ) -> list[Reading]:
         """Where one value is expected: each match of the pattern or, without one, all the text."""
-        found = [self._row(row, scale, pattern, True) for row in rows]
+        found = [self._row(self._lines(row, scale), pattern, True) for row in rows]
         left_out = tuple(text for row in found for text in row.left_out)
         lines = [[one for phrase in row.phrases for one in phrase] for row in found]
         values = [[phrase] for row in found for phrase in row.phrases] if pattern else [lines]
@@ -127,17 +132,12 @@ class Reader:
         return tuple(characters)
 
     def _row(
-        self,
-        texts: Sequence[Decoded],
-        scale: float,
-        pattern: Pattern | None,
-        is_one_value: bool,
-        least: float = 0,
+        self, row: _Lines, pattern: Pattern | None, is_one_value: bool, least: float = 0
     ) -> _Row:
-        texts, lines = self._lines(texts, scale)
+        texts, lines = row
         if pattern is None:
             return _Row(
-                [_kept(line) for line in lines if _kept(line)],
+                list(filter(None, map(_kept, lines))),
                 [text for line in lines for text in _left_out(line)],
             )
         free = [one for line in lines for one in line]
@@ -165,15 +165,13 @@ class Reader:
         ]
         return _Row(phrases, _left_out(others))
 
-    def _lines(
-        self, texts: Sequence[Decoded], scale: float
-    ) -> tuple[Sequence[Decoded], list[list[_Placed]]]:
+    def _lines(self, texts: Sequence[Decoded], scale: float) -> _Lines:
         if self._taught:
             texts = [self._taught(text, self._alphabet.priors) for text in with_all_ink(texts)]
         if self.keeps_largest:
             is_digit = np.char.isdecimal(self._alphabet.classes)
             texts = [as_one_number(text, is_digit) for text in texts]
-        return texts, [self._placed(text, scale) for text in texts]
+        return _Lines(texts, [self._placed(text, scale) for text in texts])
 
     def _placed(self, text: Decoded, scale: float) -> list[_Placed]:
         answers = self._alphabet.answers(text.chances, text.after_space)

@@ -1,6 +1,7 @@
 """The second stage: a score for every class at every column of a line."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 from charrec import _core
 from charrec.arrays import Singles
@@ -10,6 +11,18 @@ from charrec.reading.finder import Line, Network
 def cut_strips(pyramid: _core.Pyramid, lines: Sequence[Line]) -> list[Singles]:
     """Each line straightened to 32 rows, as dark ink with a mean of 0."""
     return pyramid.strips([line.for_core() for line in lines])
+
+
+def skew(pyramid: _core.Pyramid, line: Line) -> float:
+    """Of a line's strip. Ink is rarer than its ground, so it is below 0 for the right polarity."""
+    [strip] = cut_strips(pyramid, [line])
+    return float((strip**3).mean())
+
+
+def has_room(strip: Singles, text: str) -> bool:
+    """CTC needs a column for each character, and one between two that are the same."""
+    needed = len(text) + sum(a == b for a, b in pairwise(text))
+    return bool(needed <= strip.shape[1] // _core.COLUMN_WIDTH)
 
 
 def score_columns(

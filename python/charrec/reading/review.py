@@ -14,7 +14,7 @@ import numpy as np
 from charrec.reading.choice import log_odds
 from charrec.reading.decoder import Decoded
 from charrec.reading.finder import Line
-from charrec.reading.recogniser import cut_strips
+from charrec.reading.recogniser import skew
 
 Read = Callable[[Sequence[Line]], list[Decoded]]
 
@@ -81,10 +81,9 @@ def _is_poor(text: Decoded) -> bool:
 
 
 def _searched(text: Decoded) -> list[Line]:
-    """Ink is rarer than its ground, so the other polarity is tried only if the rarer pixels of the
-    strip are not clearly the dark ones."""
-    line, [strip] = text.line, cut_strips(text.pyramid, [text.line])
-    flipped = [line._replace(light=not line.light)] * bool((strip**3).mean() > _CLEAR_SKEW)
+    """The other polarity is tried only if the strip does not clearly have this one."""
+    line = text.line
+    flipped = [line._replace(light=not line.light)] * (skew(text.pyramid, line) > _CLEAR_SKEW)
     return flipped + [line._replace(height=factor * line.height) for factor in _SEARCHED_HEIGHTS]
 
 

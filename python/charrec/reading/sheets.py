@@ -2,15 +2,15 @@
 
 import io
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from pathlib import Path
 
 from charrec.errors import LimitError
 from charrec.reading.cell import Cell
+from charrec.text import RowWriter
 
 Value = Cell | str | int | float | bool | datetime | None
-WriteRows = Callable[[Iterable[Iterable[object]]], object]
 # A leading zero makes it a code, and a plus before many digits a telephone number. A spreadsheet
 # keeps only 15 digits.
 _NUMBER = re.compile(
@@ -28,7 +28,7 @@ class Sheets:
     def __init__(
         self,
         header: Sequence[str],
-        write_csv: WriteRows,
+        write_csv: RowWriter,
         keep: bool,
     ) -> None:
         """Without a header, each block is a grid, which gets a worksheet of its own.

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 from itertools import groupby
 
 from charrec.reading import Cell
-from charrec.reading.sheets import Sheets, Value, WriteRows
+from charrec.reading.sheets import Sheets, Value
 from charrec.serve.records import Item, Record
-from charrec.text import csv_text
+from charrec.text import RowWriter, csv_text
 
 
 def as_text(records: Sequence[Record]) -> bytes:
@@ -38,7 +38,7 @@ def _texts(row: list[Item], record: Record) -> Iterable[str]:
     return (one.text for one in row if one.text or record.kind == "table")
 
 
-def _fill(records: Sequence[Record], write_csv: WriteRows) -> Sheets:
+def _fill(records: Sequence[Record], write_csv: RowWriter) -> Sheets:
     """Pages that follow one another with the same columns share a sheet."""
     sheets = Sheets((), write_csv, keep=True)
     for header, run in groupby(records, _header):

@@ -54,8 +54,9 @@ def _table(reader: Reader, analysis: Analysis, ruling: Ruling, grid: Grid, is_li
     quads = np.stack(
         [corners[:-1, :-1], corners[:-1, 1:], corners[1:, 1:], corners[1:, :-1]], axis=2
     )
-    first, filled = _first_places(grid), defaultdict[tuple[int, int], list[Character]](list)
-    for place, character in _placed(grid):
+    placed = _placed(grid)
+    first, filled = _first_places(grid, placed), defaultdict[tuple[int, int], list[Character]](list)
+    for place, character in placed:
         filled[first[place]].append(character)
     rows = [
         [
@@ -120,7 +121,9 @@ def _placed(grid: Grid) -> list[tuple[tuple[int, int], Character]]:
     ]
 
 
-def _first_places(grid: Grid) -> dict[tuple[int, int], tuple[int, int]]:
+def _first_places(
+    grid: Grid, placed: list[tuple[tuple[int, int], Character]]
+) -> dict[tuple[int, int], tuple[int, int]]:
     """For each place, the first of the merged cell that it lies in.
 
     Cells are merged where a rule that is whole elsewhere has no ink, and no text of its own lies
@@ -128,7 +131,7 @@ def _first_places(grid: Grid) -> dict[tuple[int, int], tuple[int, int]]:
     """
     corners, first = grid.corners(), dict[tuple[int, int], tuple[int, int]]()
     margin, taken = 0.25 * grid.text.height, defaultdict[tuple[int, int], set[tuple[int, int]]](set)
-    for place, one in _placed(grid):
+    for place, one in placed:
         taken[place].add((one.line, one.group))
     for y, x in np.ndindex(len(grid.level) - 1, len(grid.upright) - 1):
         first[y, x] = y, x

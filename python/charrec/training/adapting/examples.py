@@ -1,7 +1,6 @@
 """Where a known text lies in its image, and the strips that are cut from there."""
 
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +15,7 @@ from charrec.reading.crops import whole_line
 from charrec.reading.decoder import Decoded
 from charrec.reading.finder import Line
 from charrec.reading.pages import Page
-from charrec.reading.recogniser import cut_strips
+from charrec.reading.recogniser import cut_strips, has_room
 from charrec.reading.scoring import edit_distance, squeezed
 
 Sample = tuple[Singles, Transcript]
@@ -68,13 +67,6 @@ def jittered(line: Line, random: np.random.Generator) -> Line:
     centre[[0, -1], 0] += line.height * random.uniform(0, 0.4, 2) * (-1, 1)
     height, stretch = np.exp(random.normal(0, 0.11, 2)).tolist()
     return line._replace(centre=centre.tolist(), height=height * line.height, stretch=stretch)
-
-
-def has_room(strip: Singles, text: str) -> bool:
-    """CTC needs a column for each character, and one between two that are the same."""
-    return bool(
-        len(text) + sum(a == b for a, b in pairwise(text)) <= strip.shape[1] // _core.COLUMN_WIDTH
-    )
 
 
 def _joined(row: Sequence[Decoded]) -> Line:

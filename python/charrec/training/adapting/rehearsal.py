@@ -14,8 +14,8 @@ from charrec.data.images import fonts
 from charrec.model import bundled_reader
 from charrec.network.conv import Transcript
 from charrec.reading.finder import Line
-from charrec.reading.recogniser import cut_strips
-from charrec.training.adapting.examples import Sample, has_room, jittered
+from charrec.reading.recogniser import cut_strips, has_room
+from charrec.training.adapting.examples import Sample, jittered
 
 # matplotlib brings these, and each has all the bundled reader's characters.
 _FONTS = (
