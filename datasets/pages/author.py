@@ -88,7 +88,7 @@ class Author:
             paper.add_texture(
                 scene, random.choice(self.sources.scenery), random.uniform(0.05, 0.2), random
             )
-        if random.chance(0.1):
+        if random.chance(0.12):
             paper.add_guilloche(scene, self.height, random)
         elif self.is_by_hand and random.chance(0.1):
             paper.add_squares(scene, self.height, random)

@@ -1,11 +1,14 @@
 """The layouts of things that are photographed: displays, counters and number plates."""
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 
 from datasets.pages import paper, typefaces
 from datasets.pages.author import Author
 from datasets.pages.lettering import Lettering
+from datasets.pages.sampler import Sampler
 from datasets.pages.scene import Scene, joined
 from datasets.pages.segments import display_style
 
@@ -26,7 +29,8 @@ def display(author: Author) -> Scene:
         ground, ink = random.uniform(0, 0.35), random.uniform(0.55, 1.2)
     pitch, unit_room = height * random.uniform(1.2, 1.7), 1.5 * height * random.chance(0.35)
     width = (max(line.aspect for line in lines) + random.log_uniform(0.1, 2.5)) * height + unit_room
-    scene, (_, top, right, _) = _panel(author, width, pitch * len(lines), ground, ink)
+    scene, window = _panel(author, width, pitch * len(lines), ground, ink)
+    _, top, right, _ = window
     before = scene.pixels.copy()
     for number, line in enumerate(lines):
         middle, end = (
@@ -55,6 +59,8 @@ def display(author: Author) -> Scene:
                     small,
                 )
             )
+    if not is_lit and random.chance(0.35):
+        _shade_from_bezel(scene, window, height, random)
     if is_lit and random.chance(0.7):
         glow = cv2.GaussianBlur(scene.pixels - before, (0, 0), height * random.uniform(0.05, 0.25))
         scene.pixels += random.uniform(0.3, 1.2) * glow
@@ -63,6 +69,16 @@ def display(author: Author) -> Scene:
             scene, random.choice(author.sources.scenery), random.uniform(0.03, 0.18), random
         )
     return scene
+
+
+def _shade_from_bezel(scene: Scene, window: paper.Segment, height: float, random: Sampler) -> None:
+    """A display lies deep in its case, whose shadow falls over the edges of the digits."""
+    reach = np.array([random.uniform(0, 0.5) * height * random.chance(0.5) for _ in window])
+    left, top, right, bottom = (window + reach * (1, 1, -1, -1)).clip(0).astype(int)
+    light = np.full_like(scene.pixels, random.uniform(0.4, 0.85))
+    light[top:bottom, left:right] = 1
+    side = int(height * random.uniform(0.05, 0.5)) + 1
+    scene.pixels *= cv2.blur(light, (side, side))
 
 
 def counter(author: Author) -> Scene:
@@ -122,6 +138,8 @@ def plate(author: Author) -> Scene:
     line = typefaces.typeset(
         face, text, random.uniform(0, 0.12), random.uniform(2.5, 3.5) if has_crest else 1.4
     )
+    if random.chance(0.5):
+        line = _in_narrow_dies(face, line)
     line = line.widened(random.uniform(0.42, 0.8) * len(text) / line.aspect)
     if random.chance(0.4):
         line = Lettering(
@@ -180,6 +198,18 @@ def plate(author: Author) -> Scene:
             scene, (x, level - 0.2 * height, x + 0.5 * height, level + 0.2 * height), random
         )
     return scene
+
+
+def _in_narrow_dies(face: typefaces.Face, line: Lettering) -> Lettering:
+    """A plate's W is often its M upside down, with upright sides."""
+    ink, capital = line.ink.copy(), face.glyph("M")
+    for character, box in zip(line.text, line.boxes.tolist(), strict=True):
+        if character == "W" and capital:
+            left, top, right, bottom = map(int, box)
+            ink[top:bottom, left:right] = cv2.resize(
+                capital.ink[::-1], (right - left, bottom - top)
+            )
+    return replace(line, ink=ink)
 
 
 def _panel(

@@ -141,7 +141,8 @@ def real_words(author: Author) -> Scene:
 
 def symbols(author: Author) -> Scene:
     """Rows of known or unknown shapes, close or far apart, as on a sheet to teach from."""
-    random, height, shapes = author.random, max(author.height, 14), FOREIGN
+    random, shapes = author.random, FOREIGN
+    height = author.height = max(author.height, 11)
     style = author.style()
     if not author.is_by_hand and random.chance(0.5):
         style, shapes = typefaces.printed_style(fonts.default_font(), random, 0), FOREIGN * 3 + ODD
@@ -152,22 +153,25 @@ def symbols(author: Author) -> Scene:
     )
     strange = random.choice([0, 0, 0, 0.25, 0.8])
     gap, pitch = (
-        random.log_uniform(0.7, 4.5) * random.chance(0.75),
-        height * random.uniform(1.7, 3.5),
+        random.log_uniform(0.7, 5.5) * random.chance(0.75),
+        height * random.uniform(1.7, 4),
     )
     rows = [
         [
             random.choice(shapes if random.chance(strange) else known)
             for _ in range(random.randint(2, 5))
         ]
-        for _ in range(random.randint(1, 3))
+        for _ in range(random.randint(1, 4))
     ]
+    if random.chance(0.3):
+        rows = [rows[0]] * len(rows)
     lines = [list(map(style, row if gap else ["".join(row)])) for row in rows]
     widths = [[(one.aspect + gap) * height for one in line] for line in lines]
     scene = author.sheet(max(map(sum, widths)) + 2 * height, pitch * len(rows))
     for number, (line, own) in enumerate(zip(lines, widths, strict=True)):
         starts = zip(line, accumulate(own, initial=height), strict=False)
-        parts = [scene.write(one, left, (number + 0.5) * pitch, height) for one, left in starts]
+        middle, sway = (number + 0.5) * pitch, 0.05 * author.is_by_hand * min(gap, 2) * height
+        parts = [scene.write(one, x, middle + random.gauss(0, sway), height) for one, x in starts]
         scene.lines.append(joined(parts))
     return scene
 
@@ -175,8 +179,9 @@ def symbols(author: Author) -> Scene:
 def table(author: Author) -> Scene:
     random, texts, height = author.random, author.texts, author.height
     rows, columns = random.randint(2, 7), random.choice([1, 2, 3, 3, 4, 5])
+    measurements = texts.measurements()
     topics = [
-        random.weighted({texts.decimal: 3, texts.number: 2, texts.topic(): 5})
+        random.weighted({texts.decimal: 1, measurements: 3, texts.number: 2, texts.topic(): 5})
         for _ in range(columns)
     ]
     is_grid = random.chance(0.35)
@@ -213,8 +218,9 @@ def table(author: Author) -> Scene:
     scene = author.sheet(min(xs[-1] + margin, 34 * height), ys[-1] + margin)
     _rule_table(author, scene, xs, ys, must_rule=padding < 1.1)
     align = 0.5 if is_grid else random.choice([0, 0.5, 0.5, 1])
+    sinking = author.is_by_hand * random.uniform(0, 0.55)
     for row, top in zip(cells, ys, strict=False):
-        middle = top + pitch / 2 + author.is_by_hand * random.uniform(0, 0.5) * (pitch - height)
+        middle = top + pitch / 2 + sinking * random.uniform(0.75, 1) * (pitch - height)
         parts = [
             _in_cell(author, scene, cell, sides, middle, align)
             for cell, sides in zip(row, pairwise(xs), strict=True)
@@ -243,7 +249,7 @@ def _rule_table(
             band += speckle * (shade - scene.paper) * random.arrays.standard_normal(band.shape)
     across, down = [(xs[0], y, xs[-1], y) for y in ys], [(x, ys[0], x, ys[-1]) for x in xs]
     groups = random.weighted(
-        {(0,): 5, (1, 2): 2, (1,): 1.2 * (not must_rule), (): 1.5 * (not must_rule)}
+        {(0,): 4, (1, 2): 3, (1,): 1.2 * (not must_rule), (): 1.5 * (not must_rule)}
     )
     for group in groups:
         paper.add_rules(scene, [across + down, across, down][group], author.height, random)

@@ -66,7 +66,7 @@ def _drawn(author: Author, layout: Layout) -> tuple[Scene, Page]:
         if random.chance(0.3):
             surround = paper.patch_of(random.choice(sources.scenery), scene.pixels.shape, random)
         camera.tilted(scene, min(room, random.choice([2, 5, 10, 25])), surround, random)
-    if not is_device and author.height > 15 and random.chance(0.07):
+    if not is_device and author.height > 15 and random.chance(0.09):
         return scene, camera.binarised(scene, random)
     if not (is_device or author.is_by_hand) and 14 < author.height < 28 and random.chance(0.15):
         return scene, camera.faxed(scene, random)

@@ -25,7 +25,7 @@ class Writer:
         self._shapes, self._font, self._random = shapes, font, random
         self._sources: dict[Callable[[str], Singles | None], float] = {
             self._real_shape: random.choice([0.2, 1, 8]),
-            self._drawn_shape: 1,
+            self._drawn_shape: 1.3,
             self._font_shape: random.choice([0, 0, 0.2, 4]),
         }
         self._habits: dict[str, tuple[Singles, Singles]] = {}
@@ -34,11 +34,13 @@ class Writer:
         self._levels = (-random.uniform(0.25, 0.6), 0, self._small, 1, 2)
         self._width = 1.03 * random.factor(0.16) / CAPITAL
         self._lean = random.gauss(0.06, 0.13) + random.uniform(0.1, 0.45) * random.chance(0.2)
+        self._tilt = random.gauss(0, 0.2) * random.chance(0.2)
         self._step = random.uniform(0, 0.3) * random.chance(0.3)
         self._joins = random.weighted({0: 5, 0.3: 2, 0.9: 3})
         gaps = {random.uniform(-0.03, 0.1): 2.5, random.uniform(0.08, 0.3): 5, random.random(): 1.5}
         self._gap = random.weighted(gaps)
         self._space = 0.8 * max(self._gap, 0) + random.uniform(0.4, 0.9)
+        self._tucks_points = random.chance(0.3)
         self._zeros = random.uniform(0.5, 0.85) if random.chance(0.25) else 1
         self._pen = _pen(
             random.weighted({1: 1.3, 2: 3.5, 3: 4, 4: 2.5, 5: 1.3, 6: 0.6, 7: 0.3}), random
@@ -59,7 +61,7 @@ class Writer:
             gap = self._gap * (0.6 if character.islower() else 1) + random.gauss(0, 0.05)
             gap = min(gap, 0.25) if is_joined else gap
             is_mark = not (character.isalnum() and previous.isalnum())
-            points[:, 0] += x + (max(gap, 0) + random.uniform(0.03, 0.2) if is_mark else gap)
+            points[:, 0] += x + (self._beside_mark(gap, previous + character) if is_mark else gap)
             if "/" in (previous, character):
                 # Its neighbours tuck in under and over a slash, and some writers step down at it.
                 points[:, 0] -= random.uniform(0, 0.3)
@@ -70,6 +72,12 @@ class Writer:
             shapes.append(points)
             x, before = points[:, 0].max(), points
         return self._inked(text, shapes, joins)
+
+    def _beside_mark(self, gap: float, pair: str) -> float:
+        """Some writers squeeze a decimal point in between digits that keep their usual gap."""
+        if self._tucks_points and ("." in pair or "," in pair):
+            return max(gap, 0.05) / 2 + self._random.uniform(-0.02, 0.08)
+        return max(gap, 0) + self._random.uniform(0.03, 0.2)
 
     def _real_shape(self, character: str) -> Singles | None:
         sets = self._shapes.get(character)
@@ -99,6 +107,10 @@ class Writer:
         x = (x - x.min()) * self._width * size * random.factor(0.1 * haste)
         x += random.gauss(0, 0.08 * haste) * y
         y = 0.3 + (y - 0.3) * size + random.gauss(0, 0.04 * haste) + random.gauss(0, 0.08) * x
+        if character == "/":
+            y = 0.5 + (y - 0.5) * random.uniform(0.9, 1.35)
+        elif character.isalnum():
+            x, y = x - self._tilt * y, y + self._tilt * (x - x.mean())
         return np.column_stack([x - x.min(), y])
 
     def _zones(self, character: str) -> tuple[float, ...]:
@@ -108,7 +120,8 @@ class Writer:
     def _is_joined(self, previous: str, character: str) -> bool:
         if previous.isalpha() and character.islower():
             return self._random.chance(self._joins * (1 if previous.islower() else 0.3))
-        return previous in "025" and character.isdigit() and self._random.chance(self._joins / 5)
+        habit = self._joins * (0.8 if previous == character == "0" else 0.2)
+        return previous in "025" and character.isdigit() and self._random.chance(habit)
 
     def _join(self, before: Singles, after: Singles, at_top: bool) -> Singles:
         level = min(before[:, 1].max(), 1) if at_top else 0.1

@@ -51,7 +51,7 @@ def add_guilloche(scene: Scene, height: float, random: Sampler) -> None:
         angle, pitch = random.uniform(0, math.pi), max(2.5, height * random.uniform(0.1, 0.4))
         phase = np.float32(x * math.cos(angle) + y * math.sin(angle)) * (math.tau / pitch)
         phase += random.uniform(0, 8) * smooth_noise(scene.pixels.shape, 3 * height, random)
-        depth = random.uniform(0.04, 0.22) * (scene.ink - scene.paper)
+        depth = random.uniform(0.04, 0.3) * (scene.ink - scene.paper)
         scene.pixels += depth * np.maximum(np.sin(phase), 0)
 
 
@@ -62,14 +62,15 @@ def add_rules(
     cover = np.zeros(scene.pixels.shape, np.uint8)
     width = max(1, round(height * random.log_uniform(0.02, 0.13)))
     manner, pitch = (
-        random.weighted({"solid": 7, "dotted": 1.2, "drawn": 1.5}),
+        random.weighted({"solid": 7, "dotted": 2, "drawn": 1.5}),
         max(3, height * random.uniform(0.15, 0.5)),
     )
+    dash = pitch * random.choice([0.05, 0.3, 0.3, 0.5])
     for x0, y0, x1, y1 in segments:
         length = math.hypot(x1 - x0, y1 - y0)
         if manner == "dotted" and abs(x1 - x0) > abs(y1 - y0):
             starts = np.linspace((x0, y0), (x1, y1), int(length / pitch) + 2)
-            pieces = np.stack([starts, starts + np.array([0.3 * pitch, 0])], axis=1)
+            pieces = np.stack([starts, starts + np.array([dash, 0])], axis=1)
         else:
             pieces = np.linspace((x0, y0), (x1, y1), int(length / height / 3) + 2)[None]
             pieces += (

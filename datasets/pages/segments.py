@@ -39,10 +39,15 @@ def display_style(random: Sampler) -> Style:
     dot = round(max(3, thickness * random.uniform(0.8, 1.3)))
     gap = round(width * random.uniform(0.15, 0.5))
     spot = cv2.getStructuringElement(random.choice([cv2.MORPH_RECT, cv2.MORPH_ELLIPSE]), (dot, dot))
-    lean, variant = random.uniform(0.03, 0.25) * random.chance(0.7), random.randrange(12)
+    lean, variant = random.triangular(0.03, 0.45, 0.1) * random.chance(0.7), random.randrange(12)
     ghost = random.uniform(0.03, 0.22) * random.chance(0.3)
     point_room, drop = random.choice([0, 0, dot]), random.choice([0, 0, dot // 2])
-    fraction = random.uniform(0.55, 0.85) if random.chance(0.2) else 1
+    fraction = random.uniform(0.45, 0.85) if random.chance(0.25) else 1
+    # Where the decimals are much smaller, that alone may mark them.
+    point_level = 1 if fraction < 0.7 and random.chance(0.5) else 255
+    # Seen from an angle, the level segments or the upright ones are fainter.
+    faint, faintness = random.choice(["adg", "bcef", "a"]), random.choice([1, 1, 0.75, 0.55])
+    masks = {name: mask * (faintness if name in faint else 1) for name, mask in masks.items()}
 
     def draw(text: str) -> Lettering:
         placed, unlit, x, size = [], [], 0, 1.0
@@ -50,7 +55,7 @@ def display_style(random: Sampler) -> Style:
             if character in ".,":
                 left = x + (point_room - gap - dot) // 2
                 tail = np.vstack([spot, spot * (np.arange(dot) < 0.6 * dot)])
-                ink = 255 * (spot if character == "." else tail)
+                ink = point_level * (spot if character == "." else tail)
                 placed.append(Placed(character, ink, left, drop - dot))
                 x, size = x + point_room, fraction
             elif character == ":":

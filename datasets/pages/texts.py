@@ -63,7 +63,7 @@ class Texts:
         return self._random.weighted(
             {self.digits: 7, self.digit: 3, self.decimal: 7, self.signed: 2, self.money: 3}
             | {self.measure: 3, self.date: 2.5, self.time: 1.5, self.phone: 1, self.sum: 3}
-            | {self.notation: 2.5, self.grouped: 2}
+            | {self.notation: 2.5, self.grouped: 2, self.cheque_amount: 2}
         )
 
     def line(self, length: int) -> str:
@@ -143,11 +143,19 @@ class Texts:
         comma, point = random.weighted({",.": 5, ".,": 3, " ,": 1, "'.": 0.5})
         groups = [self.number(), *(self.digits(3) for _ in range(random.choice([1, 1, 1, 2])))]
         cents = point + self.digits(2) if random.chance(0.4) else ""
-        return (
-            comma.join(groups)
-            + cents
-            + random.weighted({"": 8, "-": 1, ".-": 0.5, "/-": 0.5, "=": 0.5})
-        )
+        return comma.join(groups) + cents
+
+    def cheque_amount(self) -> str:
+        """Often round, and closed by a mark so that nothing can be added."""
+        random = self._random
+        whole = int(self.digits(random.randint(2, 5))) * 10 ** random.choice([0, 0, 1, 2, 3])
+        amount = f"{whole:,}".replace(",", random.choice(["", "", ".", ".", ","]))
+        return amount + random.choice(["", "", "-", " -", ".-", ".-", "/-", "/-", "=", ".=", "."])
+
+    def measurements(self) -> Topic:
+        """Numbers with the same count of decimals, as down a column."""
+        point, decimals = self._random.choice("......,"), self._random.choice([1, 1, 2, 3])
+        return lambda: self.number() + point + self.digits(decimals)
 
     def money(self) -> str:
         random = self._random
