@@ -31,7 +31,16 @@ def small_problem():
     return net, x, np.sin(x[:, :2]) * x[:, 1:]
 
 
-@given(shapes(), st.sampled_from(["mse", "sse"]), st.sampled_from([0, 0.05]))
+@st.composite
+def shallow_shapes(draw):
+    """One hidden layer, many outputs and fewer samples than inputs, which have their own way."""
+    sizes = [draw(st.integers(7, 12)), draw(st.integers(4, 7)), draw(st.integers(10, 14))]
+    return sizes, [draw(SMOOTH), draw(SMOOTH)], draw(st.booleans()), draw(st.integers(1, 7))
+
+
+@given(shapes() | shallow_shapes(), st.sampled_from(["mse", "sse"]), st.sampled_from([0, 0.05]))
+@example(([35, 14, 26], ["tansig", "logsig"], False, 26), "sse", 0.05)
+@example(([9, 5, 12], ["tansig", "purelin"], True, 6), "mse", 0)
 @example(([23, 9, 5], ["tansig", "logsig"], False, 1301), "mse", 0.05)
 @example(([9, 11, 7, 3], ["tansig", "logsig", "softmax"], True, 300), "sse", 0)
 def test_the_structured_step_is_the_dense_one(shape, performance, decay):

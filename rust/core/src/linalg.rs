@@ -126,6 +126,12 @@ pub fn solve_lower_transposed(lower: MatRef<f64>, right: MatMut<f64>) {
     faer::linalg::triangular_solve::solve_upper_triangular_in_place(upper, right, Par::Seq);
 }
 
+/// `right = (lower * lower')^-1 * right`.
+pub fn solve_cholesky(lower: MatRef<f64>, mut right: MatMut<f64>) {
+    solve_lower(lower, right.rb_mut());
+    solve_lower_transposed(lower, right);
+}
+
 /// The sum of the squared entries of `lower^-1`.
 pub fn inverse_squares(lower: MatRef<f64>, cancel: &Cancel) -> Result<f64> {
     let panel_sum = |first: usize| {

@@ -25,17 +25,30 @@ impl Basis {
         Self { axes: qr.compute_thin_Q(), coordinates: qr.thin_R().to_owned(), units }
     }
 
+    /// The step of [`super::Equations::step`], given what solves the equations in this basis.
+    pub fn step(
+        &self,
+        downhill: &[f64],
+        weights: &[f64],
+        decay: f64,
+        mu: f64,
+        solve: impl FnOnce(Vec<f64>) -> Vec<f64>,
+    ) -> Vec<f64> {
+        let within = self.expand(&solve(self.reduce(&moved(downhill, -decay, weights))));
+        moved(&within, -decay / (decay + mu), &self.remainder(weights))
+    }
+
     /// A vector of all weights, with the first layer's part in this basis.
-    pub fn reduce(&self, full: &[f64]) -> Vec<f64> {
+    fn reduce(&self, full: &[f64]) -> Vec<f64> {
         self.transform(full, self.axes.as_ref())
     }
 
-    pub fn expand(&self, reduced: &[f64]) -> Vec<f64> {
+    fn expand(&self, reduced: &[f64]) -> Vec<f64> {
         self.transform(reduced, self.axes.transpose())
     }
 
     /// The part of the weights that no sample sees.
-    pub fn remainder(&self, weights: &[f64]) -> Vec<f64> {
+    fn remainder(&self, weights: &[f64]) -> Vec<f64> {
         moved(weights, -1.0, &self.expand(&self.reduce(weights)))
     }
 

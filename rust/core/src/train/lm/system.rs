@@ -9,16 +9,15 @@ use faer::prelude::{Reborrow, ReborrowMut};
 use faer::{Mat, MatMut, MatRef};
 use rayon::prelude::*;
 
+use super::Equations;
 use super::basis::Basis;
 use super::curvature::Curvature;
 use super::entries::Entries;
 use super::layout::{Layout, Slab};
-use crate::error::require;
 use crate::linalg::{
-    cholesky, column_panels, inverse_squares, moved, small_cholesky, solve_lower,
+    cholesky, column_panels, inverse_squares, moved, small_cholesky, solve_cholesky, solve_lower,
     solve_lower_transposed, subtract_gram,
 };
-use crate::train::Performance;
 use crate::train::dense::DenseObjective;
 use crate::{Error, Result};
 
@@ -40,10 +39,6 @@ pub struct System<'a> {
 
 impl<'a> System<'a> {
     pub fn new(objective: &DenseObjective<'a, f64>, free_memory: fn() -> u64) -> Result<Self> {
-        require!(
-            objective.loss.performance != Performance::Sae,
-            "Levenberg-Marquardt needs a smooth error: mse, sse or crossentropy"
-        );
         let (topology, samples) = (objective.topology, objective.count);
         let first = &topology.layers()[0];
         let layout = Layout::new(topology, first.columns.min(samples));
@@ -69,34 +64,6 @@ impl<'a> System<'a> {
             objective: objective.twin(),
             layout,
         })
-    }
-
-    /// Computes J'J at these weights. Every later step reuses it.
-    pub fn linearise(&mut self, weights: &[f64]) -> Result<()> {
-        let first_inputs = self.basis.as_ref().map(|basis| basis.coordinates.as_ref());
-        self.curvature.accumulate(&self.objective, &self.layout, weights, first_inputs)
-    }
-
-    /// Solves `(J'J + (decay + mu) I) step = downhill - decay * weights`, where `downhill` is J'e.
-    /// A matrix that is singular to working precision gives no step.
-    pub fn step(
-        &mut self,
-        downhill: &[f64],
-        weights: &[f64],
-        decay: f64,
-        mu: f64,
-    ) -> Result<Option<Vec<f64>>> {
-        if !self.factor(decay + mu)? {
-            return Ok(None);
-        }
-        let right = moved(downhill, -decay, weights);
-        Ok(Some(match &self.basis {
-            None => self.solve(right),
-            Some(basis) => {
-                let within = basis.expand(&self.solve(basis.reduce(&right)));
-                moved(&within, -decay / (decay + mu), &basis.remainder(weights))
-            }
-        }))
     }
 
     /// The trace of `(J'J + damping I)^-1`: the sum of the squares in the inverse of its factor.
@@ -148,8 +115,7 @@ impl<'a> System<'a> {
 
         self.for_each_output(outputs.as_mut(), solve_lower);
         hidden -= &self.coupling * &outputs;
-        solve_lower(self.hidden.as_ref(), hidden.rb_mut());
-        solve_lower_transposed(self.hidden.as_ref(), hidden.rb_mut());
+        solve_cholesky(self.hidden.as_ref(), hidden.rb_mut());
         outputs -= self.coupling.transpose() * hidden.rb();
         self.for_each_output(outputs.as_mut(), solve_lower_transposed);
 
@@ -165,5 +131,25 @@ impl<'a> System<'a> {
         for start in (0..self.outputs.ncols()).step_by(width) {
             solve(self.outputs.subcols(start, width), rows.rb_mut().subrows_mut(start, width));
         }
+    }
+}
+
+impl Equations for System<'_> {
+    fn linearise(&mut self, weights: &[f64]) -> Result<()> {
+        let first_inputs = self.basis.as_ref().map(|basis| basis.coordinates.as_ref());
+        self.curvature.accumulate(&self.objective, &self.layout, weights, first_inputs)
+    }
+
+    fn step(
+        &mut self,
+        downhill: &[f64],
+        weights: &[f64],
+        decay: f64,
+        mu: f64,
+    ) -> Result<Option<Vec<f64>>> {
+        Ok(self.factor(decay + mu)?.then(|| match &self.basis {
+            None => self.solve(moved(downhill, -decay, weights)),
+            Some(basis) => basis.step(downhill, weights, decay, mu, |right| self.solve(right)),
+        }))
     }
 }

@@ -8,7 +8,7 @@ use crate::Result;
 use crate::error::require;
 use crate::linalg::{dot, moved, scaled};
 use crate::train::Performance;
-use crate::train::lm::{Damping, System};
+use crate::train::lm::{Damping, Equations, System};
 
 pub struct Bayesian<'a> {
     objective: DenseObjective<'a, f64>,

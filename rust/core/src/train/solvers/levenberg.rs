@@ -3,13 +3,13 @@
 use super::{DenseObjective, Epoch, Point, Solver};
 use crate::Result;
 use crate::linalg::{moved, scaled};
-use crate::train::lm::{Damping, System};
+use crate::train::lm::{Damping, Equations, equations};
 
 pub struct Levenberg<'a> {
     objective: DenseObjective<'a, f64>,
     here: Point,
     damping: Damping,
-    system: System<'a>,
+    system: Box<dyn Equations + 'a>,
 }
 
 impl<'a> Levenberg<'a> {
@@ -19,7 +19,7 @@ impl<'a> Levenberg<'a> {
         damping: Damping,
         free_memory: fn() -> u64,
     ) -> Result<Self> {
-        let system = System::new(&objective, free_memory)?;
+        let system = equations(&objective, free_memory)?;
         Ok(Self { here: objective.at(weights)?, objective, damping, system })
     }
 }
