@@ -28,6 +28,7 @@ bench: $(VENV)/with-bench
 
 bundled: $(VENV)/with-dev
 	$(BIN)/python -m datasets.characters
+	$(BIN)/python -m datasets.encoder
 	$(BIN)/python -m datasets.reader
 
 pictures: $(VENV)/with-dev

@@ -7,7 +7,7 @@ PACKAGE = Path(__file__).parents[1] / "python" / "charrec"
 # Each imports only from those after it.
 LAYERS = (
     "__main__ cli serve matlab onnx estimators experiments training reading model data "
-    "network features image threads outputs files checks text errors arrays _core"
+    "features network image threads outputs files checks text errors arrays _core"
 )
 MODULES = sorted(set(PACKAGE.rglob("*.py")) - {PACKAGE / "__init__.py"})
 

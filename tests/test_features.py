@@ -83,3 +83,16 @@ def test_features_combine_in_the_order_given():
     assert_array_equal(both, np.hstack([extract(DIGITS, "structural"), extract(DIGITS)]))
     with pytest.raises(CharrecError, match="did you mean 'wavelet'"):
         extract(DIGITS, "wavelets")
+
+
+def test_learned_features_keep_their_place_and_do_not_depend_on_the_batch(monkeypatch):
+    apart = [extract(DIGITS, name) for name in ("wavelet", "learned", "size")]
+    monkeypatch.setattr("charrec.features._PICTURES_AT_ONCE", 3)
+    assert_allclose(extract(DIGITS, "wavelet,learned,size"), np.hstack(apart), atol=1e-4)
+
+
+def test_learned_features_bring_forms_of_one_character_together():
+    images, labels = handwritten("0123456789" * 6)
+    rows, labels = extract(images, "learned"), np.array(labels)
+    nearest = (rows @ rows.T - 1e9 * np.eye(len(rows))).argmax(axis=1)
+    assert (labels[nearest] == labels).mean() > 0.85

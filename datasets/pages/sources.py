@@ -65,12 +65,10 @@ class Sources:
             yield label, [ink for ink in inks if max(ink.shape) > 8 and _is_true_to(label, ink)]
 
     def _add_signs(self) -> None:
-        signs = np.load(self._folder / "detexify-signs/train.npz")
-        strokes = np.split(signs["dxy"].cumsum(1).T, signs["points"].cumsum()[:-1].astype(int))
-        ends, found = signs["strokes"].cumsum().astype(int), defaultdict(list)
-        for label, start, end in zip(signs["labels"].tolist(), [0, *ends], ends, strict=False):
+        found = defaultdict(list)
+        for label, strokes in pen_drawings(self._folder / "detexify-signs/train.npz"):
             if label in allographs() and label not in ":~":
-                found[label].append(on_grid(traced(strokes[start:end]), label))
+                found[label].append(on_grid(traced(strokes), label))
         for label, shapes in found.items():
             self.shapes[label].append(shapes[self._part(len(shapes))])
 
@@ -92,6 +90,15 @@ class Sources:
 
     def _digit_photos(self, name: str) -> list[Photo]:
         return [photo for photo in self._photos(name) if photo.text]
+
+
+def pen_drawings(path: Path) -> Iterator[tuple[str, list[Singles]]]:
+    """Each label with its strokes: polylines with y downwards, whose longer side is 64."""
+    saved = np.load(path)
+    strokes = np.split(saved["dxy"].cumsum(1).T, saved["points"].cumsum()[:-1].astype(int))
+    ends = saved["strokes"].cumsum().astype(int)
+    for label, start, end in zip(saved["labels"].tolist(), [0, *ends], ends, strict=False):
+        yield label, strokes[start:end]
 
 
 def _is_true_to(label: str, ink: Grey) -> bool:

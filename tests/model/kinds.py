@@ -8,10 +8,12 @@ import numpy as np
 import polars as pl
 
 import charrec
-from charrec.data import builtin
-from charrec.model import Model, ReaderModel, bundled_reader, storage
+from charrec.data import builtin, load_dataset
+from charrec.features import Preparation
+from charrec.model import Model, ReaderModel, Recipe, RidgePlan, bundled_reader, storage
 from charrec.model.reader import UNKNOWN, Lexicon
 from charrec.network.conv import ConvNetwork, Convolution
+from charrec.training.fitting import follow
 from tests.drawings import handwritten
 
 _random = np.random.default_rng(0)
@@ -35,6 +37,15 @@ def _imported():
     return Model(("no", "yes"), charrec.Network([2, 2, 1], ["hardlims", "logsig"]))
 
 
+def _ridge():
+    """With an encoder of its own, which is not the bundled one."""
+    encoder = ConvNetwork.initial([Convolution(3, (8, 8), (8, 8)), Convolution(9, (4, 4), (4, 4))])
+    recipe = Recipe(
+        ridge=RidgePlan(6, 2), preparation=Preparation(("learned", "direction"), encoder=encoder)
+    )
+    return follow(recipe, load_dataset(_few["data"]))
+
+
 def _reader():
     """Its weights are random, so it reads nothing; but they give the same scores for good."""
     finder = [Convolution(bundled_reader().finder.layers[-1].channels, (4, 4), (4, 4), relu=False)]
@@ -54,6 +65,7 @@ KINDS = {
         builtin.letters().samples[:3].tolist(),
     ),
     "images": (partial(charrec.train, **_few, hidden=8, epochs=40), _IMAGES),
+    "ridge": (_ridge, _IMAGES),
     "coded": (partial(charrec.train, task="printed", classic=True, hidden=6, epochs=50), _IMAGES),
     "templates": (partial(charrec.train, task="templates", hidden=5, genetic="before"), _IMAGES),
     "regression": (

@@ -22,7 +22,7 @@ CASES = {
     "numbers": ({}, load_dataset(ROWS)),
     "classes": ({}, load_dataset((X, np.where(X[:, 0] > 0, "p", "q")))),
     "many rows": ({}, load_dataset((np.tile(X, (900, 9)), np.tile(ROWS[1], 900)))),
-    "images": ({}, load_dataset(handwritten("012" * 3))),
+    "images": ({"classifier": "bp"}, load_dataset(handwritten("012" * 3))),
     "letters": ({"task": "letters"}, builtin.letters()),
 }
 
@@ -52,6 +52,16 @@ def test_naming_a_default_changes_nothing(case):
         named |= recipe.network.stages[0].parameters
     for options in [*({name: value} for name, value in named.items()), named]:
         assert build_recipe(check_options(given | options), dataset) == recipe, options
+
+
+def test_naming_a_default_of_few_images_changes_nothing():
+    dataset = CASES["images"][1]
+    recipe = build_recipe(check_options({}), dataset)
+    named = {"classifier": "ridge", "features": recipe.preparation.features, "smooth": "none"}
+    named |= {"distorted": recipe.ridge.distorted, "scale": "none", "code": "one-hot"}
+    named |= {"cascade": False, "genetic": "none", "validation": 0, "classic": False}
+    for options in [*({name: value} for name, value in named.items()), named]:
+        assert build_recipe(check_options(options), dataset) == recipe, options
 
 
 def test_naming_a_solvers_own_default_gives_the_same_model():

@@ -7,6 +7,8 @@ from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
+import numpy as np
+
 from charrec import outputs
 from charrec.cli import output, shared
 from charrec.cli.flags import other_flags, with_training_flags
@@ -70,7 +72,7 @@ def command(
         Path | None, shared.option("else a new file in models/", "FILE", group="Output")
     ] = None,
     plot: Annotated[
-        Path | None, shared.option("draw the training curve", "FILE", group="Output")
+        Path | None, shared.option("draw how training went", "FILE", group="Output")
     ] = None,
     json: shared.Json = False,
     threads: shared.Threads = None,
@@ -170,7 +172,12 @@ def _score(model: Model, dataset: Dataset) -> str:
             f"{_PARTS[name]}{sizes.get(name, '')}: {score}" for name, score in scores.items()
         )
     some = dataset.at_most(_MOST_SCORED)
-    return f"On its own samples: {replace(evaluate(model, some), on_training_data=True)}"
+    own = f"On its own samples: {replace(evaluate(model, some), on_training_data=True)}"
+    answers = model.history.left_out
+    if answers is None or not len(answers):
+        return own
+    right = int(np.count_nonzero(answers[:, 1]))
+    return f"{own}\nOn samples left out to calibrate it: {right:,} of {len(answers):,} right"
 
 
 def _describe(model: Model) -> str:

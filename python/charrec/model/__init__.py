@@ -4,7 +4,7 @@ from charrec.model.loading import bundled_reader, load, load_predictor
 from charrec.model.model import History, Model, Pass
 from charrec.model.predictions import NOT_A_CHARACTER, Predictions
 from charrec.model.reader import ReaderModel
-from charrec.model.recipe import NetworkPlan, Recipe, Stage, SvmPlan
+from charrec.model.recipe import NetworkPlan, Recipe, RidgePlan, Stage, SvmPlan
 from charrec.model.scoring import Classification, Regression, evaluate
 
 __all__ = [
@@ -18,6 +18,7 @@ __all__ = [
     "ReaderModel",
     "Recipe",
     "Regression",
+    "RidgePlan",
     "Stage",
     "SvmPlan",
     "bundled_reader",

@@ -45,5 +45,9 @@ def decode(code: str, labels: Sequence[str], outputs: Rows) -> tuple[Rows, Rows]
         return outputs, shares / np.maximum(shares.sum(axis=1, keepdims=True), 1)
     table = output_words(code, labels, outputs.shape[1])
     nearness = -((outputs[:, None] - table) ** 2).sum(axis=2)
-    weights = np.exp(_SHARPNESS * (nearness - nearness.max(axis=1, keepdims=True)))
-    return nearness, weights / weights.sum(axis=1, keepdims=True)
+    return nearness, softmax(_SHARPNESS * nearness)
+
+
+def softmax(logits: Rows) -> Rows:
+    weights = np.exp(logits - logits.max(axis=1, keepdims=True))
+    return np.asarray(weights / weights.sum(axis=1, keepdims=True))

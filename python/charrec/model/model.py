@@ -2,13 +2,13 @@
 
 import logging
 import os
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from typing import TYPE_CHECKING, Any, Self
 
 import msgspec
 import numpy as np
 
-from charrec.arrays import Flags, Grey, Images, Rows
+from charrec.arrays import Flags, Floats, Grey, Images, Rows
 from charrec.checks import require_width
 from charrec.data import Column, Schema, TableUse
 from charrec.data.arrays import as_samples
@@ -57,6 +57,8 @@ class History:
     """On each part that the solver did not step on: "held back", or "validation" and "test"."""
     parts: Grey | None = None
     """If the samples were divided, for each the index of its part in a `Division`; 3 if none."""
+    left_out: Rows | None = None
+    """For each answer that calibrated the model: its confidence, and 1 if it was right."""
 
     @property
     def division(self) -> Division | None:
@@ -82,13 +84,16 @@ class Model:
     schema: Schema | None = None
     novelty: Svm | None = None
     prototypes: Prototypes | None = None
+    least_logit: float | None = None
+    """Of a calibrated network: if no class reaches it, the shape is none that was taught."""
     recipe: Recipe = field(default_factory=Recipe)
     history: History = field(default_factory=History)
 
     @classmethod
     def from_saved(cls, saved: storage.SavedModel) -> Self:
         parts = msgspec.structs.asdict(saved.content)
-        return saved.build(parts | parts.pop("training") | {"schema": parts["table"]}, cls)
+        model: Self = saved.build(parts | parts.pop("training") | {"schema": parts["table"]}, cls)
+        return replace(model, recipe=replace(model.recipe, preparation=model.preparation))
 
     def predict(self, samples: Any, alphabet: str | None = None) -> Any:
         """An array of labels, "" for a blank image; or of values, a column for each target.
@@ -111,7 +116,8 @@ class Model:
             scores = scores * (allowed | (np.array(self.labels) == NOT_A_CHARACTER))
             scores /= scores.sum(axis=1, keepdims=True).clip(1e-30)
         winners = np.where(allowed, ranks, -np.inf).argmax(axis=1)
-        return Predictions(self.labels, winners, scores, blank, self.unfamiliar(rows) & ~blank)
+        unfamiliar = (self.strangeness(rows, ranks) > 0) & ~blank
+        return Predictions(self.labels, winners, scores, blank, unfamiliar)
 
     def features(self, samples: Any) -> tuple[Rows, Flags]:
         """What the network or SVM sees of each sample, and which samples are blank images."""
@@ -149,10 +155,20 @@ class Model:
         if self.network is None:
             assert self.svm is not None
             return self.svm.rank(rows)
+        if self.least_logit is not None:
+            logits = self.network.logits(rows, rows.dtype)
+            return logits, codes.softmax(logits)
         return codes.decode(self.code, self.labels, self.network.predict(rows, rows.dtype))
 
-    def unfamiliar(self, rows: Rows) -> Flags:
-        return self.novelty.predict(rows)[:, 0] <= 0 if self.novelty else np.zeros(len(rows), bool)
+    def strangeness(self, rows: Rows, ranks: Rows) -> Floats:
+        """The log of the odds that each sample is of no class that was taught."""
+        if self.novelty:
+            return np.where(self.novelty.predict(rows)[:, 0] <= 0, 1.0, -np.inf)
+        if self.least_logit is not None:
+            return np.asarray(self.least_logit - ranks.max(axis=1), float)
+        if self.prototypes:
+            return self.prototypes.strangeness(rows, ranks.argmax(axis=1))
+        return np.full(len(rows), -np.inf)
 
     def save(self, path: PathLike) -> None:
         """Writes one file, all at once or not at all."""

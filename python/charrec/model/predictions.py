@@ -29,7 +29,7 @@ class Predictions:
     """From 0 to 1, with a row for each sample and a column for each class."""
     blank: Flags
     unfamiliar: Flags
-    """Unlike anything trained on, by the model's one-class SVM if it has one."""
+    """Unlike anything that the model was taught."""
 
     @property
     def labels(self) -> Labels:

@@ -9,6 +9,9 @@ from charrec.arrays import Floats, Indices, Rows
 
 # The share of the distorted training samples that lie within the radius.
 _WITHIN = 0.95
+# A shape is as likely untaught as taught at this distance from its class, in radii; and how fast
+# the log of the odds changes with that distance.
+_STRANGE, _STEEPNESS = 1.25, 12.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +29,7 @@ class Prototypes:
         distances = np.linalg.norm(rows - means[classes], axis=1)
         return cls(means, max(float(np.quantile(distances, _WITHIN)), 1e-6))
 
-    def distances(self, rows: Rows, classes: Indices) -> Floats:
-        """Of each row from the class that it is taken for, in radii."""
-        return np.asarray(np.linalg.norm(rows - self.means[classes], axis=1) / self.radius)
+    def strangeness(self, rows: Rows, classes: Indices) -> Floats:
+        """The log of the odds that each row is not of the class that it is taken for."""
+        distances = np.linalg.norm(rows - self.means[classes], axis=1) / self.radius
+        return np.asarray(_STEEPNESS * (distances - _STRANGE))

@@ -71,11 +71,26 @@ class SvmPlan:
 
 
 @dataclass(frozen=True)
+class RidgePlan:
+    """A network whose hidden units are the samples' own looks, and whose outputs are solved for."""
+
+    units: int
+    """About so many, but one for each class at least."""
+    distorted: int
+    """Copies of each sample."""
+    strength: float = 0.65
+    sharpness: float = 6.0
+    """How fast a unit's net input falls with the cosine between a sample and its look."""
+    penalty: float = 0.01
+
+
+@dataclass(frozen=True)
 class Recipe:
-    """Exactly one of `network` and `svm` is set."""
+    """Exactly one of `network`, `svm` and `ridge` is set."""
 
     network: NetworkPlan | None = None
     svm: SvmPlan | None = None
+    ridge: RidgePlan | None = None
     preparation: Preparation | None = None
     """None if the model does not take images."""
     noise: tuple[float, ...] = ()

@@ -56,6 +56,21 @@ class Svm(_Part):
     output_steps: Steps
 
 
+class Convolution(_Part):
+    channels: int
+    kernel: tuple[int, int]
+    stride: tuple[int, int]
+    dilation: int
+    upscale: int
+    skip: int | None
+    relu: bool
+
+
+class ConvNetwork(_Part):
+    layers: list[Convolution]
+    weights: Tensor
+
+
 class Preparation(_Part):
     features: list[str]
     grid: tuple[int, int]
@@ -63,6 +78,7 @@ class Preparation(_Part):
     threshold: str | None
     polarity: str | None
     usual_size: float
+    encoder: ConvNetwork | None = None
 
 
 class Column(_Part):
@@ -99,21 +115,7 @@ class Predictor(_Part, tag="predictor", tag_field="kind"):
     prototypes: Prototypes | None
     training: dict[str, Any]
     """The recipe and the history. No answer depends on them."""
-
-
-class Convolution(_Part):
-    channels: int
-    kernel: tuple[int, int]
-    stride: tuple[int, int]
-    dilation: int
-    upscale: int
-    skip: int | None
-    relu: bool
-
-
-class ConvNetwork(_Part):
-    layers: list[Convolution]
-    weights: Tensor
+    least_logit: float | None = None
 
 
 class Lexicon(_Part):

@@ -32,6 +32,7 @@ _KEY = "charrec"
 def write(parts: Mapping[str, object], path: files.PathLike) -> None:
     """`parts` are the fields of one kind of `schema.Content`, as the classes that compute."""
     tensors: Tensors = {}
+    named: dict[int, tuple[str, object]] = {}
 
     def encode(value: object) -> object:
         if isinstance(value, Network):
@@ -40,7 +41,8 @@ def write(parts: Mapping[str, object], path: files.PathLike) -> None:
             return {"layers": [layer._asdict() for layer in value.layers], "weights": value.weights}
         if not isinstance(value, np.ndarray):
             raise NotImplementedError(type(value))
-        name = f"tensor{len(tensors)}"
+        # The recipe holds the encoder too, whose weights are stored once.
+        name, _ = named.setdefault(id(value), (f"tensor{len(tensors)}", value))
         tensors[name] = _narrowed(value)
         return name
 

@@ -142,14 +142,21 @@ class Network:
 
     def predict(self, x: ArrayLike, dtype: DTypeLike = np.float64) -> Rows:
         """The outputs, a row a sample. `dtype=np.float32` takes half the time."""
+        return reverse_steps(self.output_steps, self._outputs(x, dtype, self.transfers))
+
+    def logits(self, x: ArrayLike, dtype: DTypeLike = np.float64) -> Rows:
+        """The net inputs of the last layer."""
+        return self._outputs(x, dtype, (*self.transfers[:-1], "purelin"))
+
+    def _outputs(self, x: ArrayLike, dtype: DTypeLike, transfers: Sequence[str]) -> Rows:
         rows = as_rows(x, "the inputs", dtype)
         if np.ndim(x) == 1 and self.inputs > 1:
             rows = rows.T
         require_width(rows, self.inputs, "the inputs")
         require_finite(rows, "the inputs")
         rows = np.ascontiguousarray(apply_steps(self.input_steps, rows), dtype)
-        outputs = _core.predict(self._shape(), self._weights, rows)
-        return reverse_steps(self.output_steps, outputs.reshape(-1, self.sizes[-1]))
+        shape = self._shape() | {"transfers": transfers}
+        return _core.predict(shape, self._weights, rows).reshape(-1, self.sizes[-1])
 
     def train(
         self,

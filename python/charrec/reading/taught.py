@@ -27,9 +27,6 @@ _MAX_GAP, _MAX_WIDTH = 0.35, 1.8
 _JOIN_COST, _GAP_COST = 0.3, 4.0
 # And to take a piece for a mark, which may as well be a dot of a taught character.
 _MARK_COST = 0.8
-# A shape is as likely untaught as taught at this distance from its class, in radii; and how fast
-# the odds change with that distance.
-_STRANGE, _STEEPNESS = 1.25, 12.0
 _SURE = 0.8
 
 
@@ -84,10 +81,7 @@ class TaughtReader:
         model = self._model
         rows, blank = model.features(images)
         ranks, scores = model.rank(rows)
-        familiarity = np.where(model.unfamiliar(rows), 0.5, 1.0) * ~blank
-        if model.prototypes:
-            distances = model.prototypes.distances(rows, ranks.argmax(axis=1))
-            familiarity /= 1 + np.exp(np.minimum(_STEEPNESS * (distances - _STRANGE), 20))
+        familiarity = ~blank / (1 + np.exp(np.minimum(model.strangeness(rows, ranks), 20)))
         chances = np.zeros((len(images), len(self.classes)), np.float32)
         chances[:, : len(model.labels)] = scores * familiarity[:, None]
         return chances

@@ -18,13 +18,16 @@ from charrec.network import Network
 from charrec.network.committee import average
 from charrec.network.initial import matlab_stream
 from charrec.network.solvers import SOLVERS
+from charrec.training.calibration import ANSWERS, Prior, calibrated
 from charrec.training.copies import TrainingSet
 from charrec.training.division import GivenDivision, as_codes, divide
+from charrec.training.ridge import train_ridge
 from charrec.training.schedule import Progress, Watcher, initial_network, run_stages
 from charrec.training.tuning import with_tuned_penalty
 
 log = logging.getLogger("charrec")
 _PROTOTYPE_ROWS = 5000
+_MAX_SPARED = 0.06
 
 
 def follow(
@@ -41,7 +44,8 @@ def follow(
         from charrec.training.svm import train_novelty
 
         model = replace(model, novelty=train_novelty(recipe.novelty, training))
-    if model.takes_images and not start:
+    knows_all = len(training.dataset.classes) == len(model.labels) if model.labels else False
+    if model.takes_images and model.least_logit is None and knows_all:
         model = replace(model, prototypes=_prototypes(training))
     history = replace(
         model.history,
@@ -85,6 +89,10 @@ def _fit_learner(
             {"validation": samples.take(parts.validation), "test": samples.take(parts.test)},
         )
         division = as_codes(parts, samples.dataset)
+    model = replace(model, history=History(parts=division))
+    if recipe.ridge:
+        watch(Progress("ridge regression"))
+        return train_ridge(model, recipe.ridge, training), training, unseen
     if plan is None:
         # scikit-learn takes a second to load, so only an SVM pays for it.
         from charrec.training.svm import train_svm
@@ -92,20 +100,15 @@ def _fit_learner(
         assert recipe.svm is not None
         watch(Progress("support vector machine"))
         svm, chosen = train_svm(recipe.svm, training)
-        return (
-            replace(
-                model, svm=svm, recipe=replace(recipe, svm=chosen), history=History(parts=division)
-            ),
-            training,
-            unseen,
-        )
+        return replace(model, svm=svm, recipe=replace(recipe, svm=chosen)), training, unseen
     if plan.tunes_penalty:
         watch(Progress("choosing the weight decay"))
         plan = with_tuned_penalty(plan, networks, training)
     validation = next(
         (part for name, part in unseen.items() if name != "test" and len(part.rows)), None
     )
-    histories = [run_stages(network, plan, training, validation, watch) for network in networks]
+    stepped, spare = _spared_for_calibration(plan, training)
+    histories = [run_stages(network, plan, stepped, validation, watch) for network in networks]
     network, history = _joined(plan, networks, histories)
     model = replace(
         model,
@@ -113,8 +116,25 @@ def _fit_learner(
         recipe=replace(recipe, network=plan),
         history=replace(history, parts=division),
     )
+    if spare:
+        truth = positions(spare.dataset.labels, spare.classes)
+        logits = network.logits(spare.rows, np.float32)
+        # Smoothed targets make a network less sure than it might be.
+        model = calibrated(model, network, logits, truth, Prior(gain=1.4))
     _report_stuck_stages(model, training)
     return model, training, unseen
+
+
+def _spared_for_calibration(
+    plan: NetworkPlan, training: TrainingSet
+) -> tuple[TrainingSet, TrainingSet | None]:
+    """A few of very many images are not missed. Only a softmax of cross-entropy has logits."""
+    share, stage = 2 * ANSWERS / len(training.rows), plan.stages[-1]
+    has_logits = plan.transfers[-1] == "softmax" and stage.performance == "crossentropy"
+    if not (training.dataset.has_images and has_logits and share < _MAX_SPARED):
+        return training, None
+    rest, spare = training.dataset.split(share, np.random.default_rng(training.recipe.seed))
+    return (training.take(rest), training.take(spare)) if len(spare) else (training, None)
 
 
 def _validates(plan: NetworkPlan | None) -> bool:

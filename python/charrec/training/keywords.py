@@ -28,7 +28,7 @@ class Keywords(TypedDict, total=False):
 
     classic: bool | None
     seed: _Count
-    classifier: Literal["bp", "svm"] | None
+    classifier: Literal["bp", "svm", "ridge"] | None
     noise: float | str | Sequence[float] | None
     noise_kind: Literal["gaussian", "flip"] | None
     validation: _Number

@@ -82,7 +82,7 @@ class Options:
 
     classic: bool = _option("Recipe", flag, "the published method, not the best one", False)
     seed: int = _option("Recipe", whole(), "the same seed gives the same model", 0)
-    classifier: str | None = _choice("Recipe", ("bp", "svm"))
+    classifier: str | None = _choice("Recipe", ("bp", "svm", "ridge"))
     noise: tuple[float, ...] | None = _option(
         "Recipe", several(noise_level), "train on noisy copies too, such as 0.1,0.2"
     )
@@ -177,8 +177,8 @@ def misfit(name: str, chosen: Mapping[str, Any]) -> str | None:
     may_search = chosen.get("genetic") != "none"
     if group == "SVM" and not is_svm:
         return "applies only to `classifier='svm'`"
-    if group in ("Network", "Solver") and is_svm:
-        return "does not apply to `classifier='svm'`"
+    if group in ("Network", "Solver") and chosen.get("classifier") in ("svm", "ridge"):
+        return f"does not apply to `classifier={chosen['classifier']!r}`"
     if (name == "gamma" and kernel == "linear") or (name == "degree" and kernel != "poly"):
         return f"does not apply to the {kernel} kernel"
     if name == "grid" and "pixels" not in (chosen.get("features") or ["pixels"]):

@@ -10,7 +10,7 @@ from charrec import _core, features
 from charrec.data import Dataset
 from charrec.data.builtin import LETTER_GRID
 from charrec.features import Preparation
-from charrec.model import NetworkPlan, Recipe, Stage
+from charrec.model import NetworkPlan, Recipe, RidgePlan, Stage
 from charrec.network.solvers import Order
 from charrec.training.options import SCALINGS
 
@@ -20,6 +20,8 @@ _INKED_RIM = 12
 _LM_OPERATIONS = 1.5e9
 # More rows than this are passed over too few times to be learnt by heart.
 _MAX_TUNED_ROWS = 20_000
+# With more images, and more of each class, back-propagation is quicker and as accurate.
+_MAX_RIDGE_IMAGES, _MAX_RIDGE_EXAMPLES = 10_000, 30
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,10 @@ class Preset:
     """The form for a network of another shape, if that differs."""
     for_large: Recipe | None = None
     """The form for a shape that is too large for `trainlm` to be quick."""
+    ridge: Recipe | None = None
+    """Images can be learnt in one step too."""
+    prefers_ridge: bool = False
+    """Unless an option asks for back-propagation."""
 
 
 def letters(dataset: Dataset) -> Preset:
@@ -125,7 +131,16 @@ def images(dataset: Dataset) -> Preset:
         return Recipe(plan, preparation=Preparation(("direction", *size)))
 
     best = Recipe(plan, preparation=Preparation(("direction", "wavelet", *size)))
-    return Preset(best, {"second": small(12), "first": small(48)})
+    ridge = Recipe(
+        ridge=RidgePlan(
+            units=int(np.clip(4 * len(dataset), 200, 1500)),
+            distorted=int(np.clip(15_000 // len(dataset), 3, 40)),
+        ),
+        preparation=Preparation(("learned", "direction", *size)),
+    )
+    is_few = len(dataset) <= max(_MAX_RIDGE_IMAGES, _MAX_RIDGE_EXAMPLES * len(dataset.classes))
+    others: dict[Order, Recipe] = {"second": small(12), "first": small(48)}
+    return Preset(best, others, ridge=ridge, prefers_ridge=is_few)
 
 
 def rows(dataset: Dataset) -> Preset:

@@ -16,7 +16,16 @@ from charrec.errors import (
     quoted,
 )
 from charrec.features import Preparation
-from charrec.model import Model, NetworkPlan, Recipe, Stage, SvmPlan, codes, load_predictor
+from charrec.model import (
+    Model,
+    NetworkPlan,
+    Recipe,
+    RidgePlan,
+    Stage,
+    SvmPlan,
+    codes,
+    load_predictor,
+)
 from charrec.model.scoring import require_known_labels
 from charrec.network import solvers
 from charrec.training.classics import genetic_stage
@@ -25,18 +34,25 @@ from charrec.training.presets import Preset, adapted, suits_levenberg
 from charrec.training.tasks import preset_for
 
 log = logging.getLogger("charrec")
-T = TypeVar("T", Recipe, Preparation, NetworkPlan, SvmPlan, Stage)
+T = TypeVar("T", Recipe, Preparation, NetworkPlan, RidgePlan, SvmPlan, Stage)
 MAX_CLASSES = 5000
 _SHAPE = ("hidden", "transfers", "cascade", "code", "scale")
 _SHAPE_FIELDS = ("hidden", "transfers", "cascade", "code")
+# What holds for a ridge network too, so naming it does not ask for back-propagation.
+_PLAIN = (("scale", "none"), ("code", "one-hot"), ("genetic", "none"))
 _SEARCH_PARAMETERS = ("population", "crossover", "mutation", "spread")
 
 
 def build_recipe(options: Options, dataset: Dataset) -> Recipe:
     _check_data(options, dataset)
     start = starting_model(options, dataset)
-    preset = _chosen_form(preset_for(options, dataset), options, dataset, start)
-    assert preset.network is not None
+    forms = preset_for(options, dataset)
+    unsaid: dict[str, Any] = {name: None for name, usual in _PLAIN if vars(options)[name] == usual}
+    plain = replace(options, **unsaid)
+    if preset := _ridge_form(forms, plain):
+        options = plain
+    else:
+        preset = _chosen_form(forms, options, dataset, start)
     is_divided = preset.dividerand and options.validation is None and options.classifier != "svm"
     recipe = _with(
         preset,
@@ -52,6 +68,9 @@ def build_recipe(options: Options, dataset: Dataset) -> Recipe:
         novelty=options.novelty,
     )
     _check_options(options, recipe)
+    if recipe.ridge:
+        return replace(recipe, ridge=_with(recipe.ridge, distorted=options.distorted))
+    assert preset.network is not None
     if options.classifier == "svm":
         return replace(recipe, network=None, svm=_svm(options, dataset))
     plan = _continued(preset.network, start) if start else _reshaped(preset.network, options)
@@ -86,6 +105,20 @@ def starting_model(options: Options, dataset: Dataset) -> Model | None:
     if start.labels:
         require_known_labels(start, dataset)
     return start
+
+
+def _ridge_form(preset: Preset, options: Options) -> Recipe | None:
+    """If it is asked for; or if it suits the data, and no option needs another classifier."""
+    obstacles = [quoted(name) for name in ("start", "scale", "classic") if vars(options)[name]]
+    if "learned" not in (options.features or ["learned"]):
+        obstacles.append("`features` without learned")
+    if options.classifier == "ridge":
+        if obstacles or not preset.ridge:
+            reason = obstacles[0] if obstacles else "this data; it learns from images"
+            raise OptionError(f"`classifier='ridge'` does not go with {reason}")
+        return preset.ridge
+    asks_for_other = options.classifier or obstacles or options.given("Network", "Solver")
+    return preset.ridge if preset.prefers_ridge and not asks_for_other else None
 
 
 def _chosen_form(preset: Preset, options: Options, dataset: Dataset, start: Model | None) -> Recipe:

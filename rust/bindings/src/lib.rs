@@ -19,7 +19,7 @@ mod _core {
     #[pymodule_export]
     use crate::image::{count_dark, crossing_lines, extract, transform};
     #[pymodule_export]
-    use crate::network::{predict, train};
+    use crate::network::{predict, ridge, train};
     #[pymodule_export]
     use crate::page::{Pyramid, find_lines, finer_parts, rows, turn_votes};
     #[pymodule_export]

@@ -3,7 +3,7 @@ use charrec_core::net::dense::{self, Topology, Transfer};
 use charrec_core::train::{
     self as training, Loss, Method, Problem, Samples, Stopping, TrainingSet,
 };
-use numpy::{Element, IntoPyArray, PyReadonlyArray1, PyReadonlyArray2};
+use numpy::{Element, IntoPyArray, PyArray1, PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use serde::Deserialize;
@@ -97,4 +97,21 @@ pub fn train<'py>(
         let problem = Problem { topology, loss, training, validation, free_memory, cancel };
         training::train(&problem, weights, method, stopping, observe)
     })
+}
+
+/// The weights of one class after another.
+#[pyfunction]
+pub fn ridge<'py>(
+    py: Python<'py>,
+    shape: Plain<Shape>,
+    weights: PyReadonlyArray1<f32>,
+    inputs: PyReadonlyArray2<f32>,
+    classes: PyReadonlyArray1<u32>,
+    penalty: f64,
+) -> PyResult<Bound<'py, PyArray1<f64>>> {
+    let (topology, weights) = (shape.0.topology()?, values(&weights)?);
+    let samples = (values(&inputs)?, values(&classes)?);
+    let solved =
+        pool::run(py, |cancel| training::ridge(&topology, weights, samples, penalty, cancel));
+    Ok(solved?.into_pyarray(py))
 }

@@ -12,7 +12,7 @@ use crate::simd::vectorised;
 use crate::{Cancel, Real, Result};
 
 /// Columns in one task: a multiple of every kernel's tile, and enough to pay for packing.
-const PANEL: usize = 96;
+pub const PANEL: usize = 96;
 
 /// `into = left * right`, or `into += left * right`.
 pub fn multiply<T: Real>(into: MatMut<T>, accumulate: Accum, left: MatRef<T>, right: MatRef<T>) {

@@ -5,6 +5,7 @@ import polars as pl
 from matplotlib import ticker
 from matplotlib.axes import Axes
 
+from charrec.arrays import Rows
 from charrec.experiments.curves import BEST, IDEAL, NOISY
 from charrec.experiments.plots.canvas import BLUE, GREEN, GREY, ORANGE, figure, shown
 from charrec.files import PathLike
@@ -18,7 +19,9 @@ _MOST_BARS, _MOST_LINES = 30, 6
 def training_curve(model: Model, path: PathLike) -> None:
     """A panel a stage, because their errors are over different samples."""
     plan, passes = model.recipe.network, model.history.passes
-    assert plan is not None
+    if plan is None:
+        _left_out_answers(model.history.left_out, path)
+        return
     by_stage = [
         (stage, [one.record for one in passes if one.stage == stage.name]) for stage in plan.stages
     ]
@@ -32,6 +35,20 @@ def training_curve(model: Model, path: PathLike) -> None:
             drawing.supxlabel(
                 f"The stage {' and '.join(map(repr, idle))} had nothing to do.", size=10, color=GREY
             )
+
+
+def _left_out_answers(answers: Rows | None, path: PathLike) -> None:
+    """For a network that was solved in one step, and so has no curve."""
+    confidence, is_right = (np.zeros((0, 2)) if answers is None else answers).T
+    with figure(path, 6.6, 4) as drawing:
+        axes = drawing.subplots()
+        parts = [confidence[is_right > 0], confidence[is_right == 0]]
+        names = [f"right: {len(parts[0])}", f"wrong: {len(parts[1])}"]
+        axes.hist(parts, 10, range=(0, 1), color=[BLUE, ORANGE], label=names)
+        title = "Samples left out in turn" if len(confidence) else "No sample could be left out"
+        axes.set(title=title, xlabel="confidence", ylabel="answers", ylim=(0, None))
+        axes.yaxis.set_major_locator(ticker.MaxNLocator(integer=True))
+        axes.legend()
 
 
 def _stage_curve(axes: Axes, stage: Stage, records: list[Record]) -> None:

@@ -105,7 +105,7 @@ class Sweep:
             for name in {"features", "grid", "classic", "code"} & set(choices)
         }
         data = self.source.data
-        recipe = build_recipe(self._options(shaping), data)
+        recipe = build_recipe(self._options(shaping | {"classifier": "bp"}), data)
         assert recipe.network is not None
         inputs = recipe.preparation.width if recipe.preparation else len(data.samples[0])
         outputs = (

@@ -13,7 +13,8 @@ pub use structural::{crossing_lines, skeleton};
 
 use crate::error::require;
 use crate::image::{
-    Glyph, Plane, Polarity, Smoothing, Threshold, View, check_strength, find_ink, normalise, resize,
+    Glyph, Plane, Polarity, SIDE, Slant, Smoothing, Threshold, View, check_strength, find_ink,
+    normalise, resize,
 };
 use crate::random::Random;
 use crate::{Cancel, Result};
@@ -32,6 +33,8 @@ pub enum Feature {
     Structural,
     Wavelet,
     Size,
+    /// The normalised ink itself, from which a network takes the learned features.
+    Picture,
 }
 
 /// How an image becomes features.
@@ -66,6 +69,7 @@ impl Preparation {
             Feature::Structural => structural::COUNT,
             Feature::Wavelet => wavelet::COUNT,
             Feature::Size => 1,
+            Feature::Picture => SIDE * SIDE,
         };
         self.features.iter().map(width).sum()
     }
@@ -132,7 +136,7 @@ impl Preparation {
     }
 
     fn measure(&self, glyph: &Glyph, mut row: &mut [f32]) {
-        let normalised = LazyCell::new(|| normalise(&glyph.ink));
+        let normalised = LazyCell::new(|| normalise(&glyph.ink, Slant::Removed));
         let mut write = |values: &[f32]| {
             row.split_off_mut(..values.len())
                 .expect("the row is as wide as its features")
@@ -145,6 +149,7 @@ impl Preparation {
                     write(&resize(&glyph.trimmed(), self.grid.0, self.grid.1).pixels)
                 }
                 Feature::Structural => write(&structural::measure(&skeleton(glyph))),
+                Feature::Picture => write(&normalise(&glyph.ink, Slant::Kept).pixels),
                 Feature::Wavelet => write(&wavelet::low_band(&normalised).pixels),
                 Feature::Size => write(&[SIZE_GAIN * glyph.size.clamp(MIN_SIZE, 1.0).ln()]),
             }

@@ -23,7 +23,7 @@ pub use distort::{check_strength, distort};
 pub use glyph::Glyph;
 pub use ink::{Polarity, find_ink, polarity};
 pub use morphology::{Reach, dilate, erode};
-pub use normalise::{SIDE, normalise};
+pub use normalise::{SIDE, Slant, normalise};
 pub use plane::{Bounds, Plane, View};
 pub use scale::{halve, interpolate, resize};
 pub use smooth::Smoothing;
@@ -79,7 +79,7 @@ impl Operation {
             Self::Ink { polarity } => find_ink(image, polarity),
             Self::Crop => image.crop(image.ink_bounds().unwrap_or(image.bounds())),
             Self::Scale { width, height } => resize(&image.to_unit(), width, height).to_bytes(),
-            Self::Normalise => normalise(&Glyph::new(image).ink).to_bytes(),
+            Self::Normalise => normalise(&Glyph::new(image).ink, Slant::Removed).to_bytes(),
             Self::Thin { method } => method.apply(image),
             Self::Skeleton => crate::features::skeleton(&Glyph::new(image)),
             Self::Distort { strength, seed } => {

@@ -12,14 +12,21 @@ const EXTENT: f32 = 4.2;
 /// Beyond this a stroke is not slanted but lying down, like a dash.
 const MAX_SLANT: f32 = 1.0;
 
-/// The ink centred, upright and of a standard size. A narrow shape is widened, but stays narrower.
-pub fn normalise(ink: &Plane<f32>) -> Plane<f32> {
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Slant {
+    Removed,
+    Kept,
+}
+
+/// The ink centred and of a standard size. A narrow shape is widened, but stays narrower.
+pub fn normalise(ink: &Plane<f32>, slant: Slant) -> Plane<f32> {
     let ink = ink.padded(1);
     let Some(Moments { x, y, xx, xy, yy }) = Moments::of(&ink) else {
         return Plane::new(SIDE, SIDE);
     };
     let is_flat = yy < 0.08 * xx;
-    let slant = if is_flat { 0.0 } else { (xy / yy).clamp(-MAX_SLANT, MAX_SLANT) };
+    let slant =
+        if is_flat || slant == Slant::Kept { 0.0 } else { (xy / yy).clamp(-MAX_SLANT, MAX_SLANT) };
     let width = EXTENT * (xx - 2.0 * slant * xy + slant * slant * yy).max(PIXEL_VARIANCE).sqrt();
     let height = EXTENT * yy.sqrt();
     let step = |own: f32, other: f32| {

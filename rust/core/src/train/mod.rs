@@ -9,6 +9,7 @@ mod loss;
 mod map_loss;
 mod objective;
 mod record;
+mod ridge;
 mod solvers;
 
 pub use conv::{Target, train_conv};
@@ -18,6 +19,7 @@ pub use driver::{Stopping, train};
 pub use loss::{Loss, Performance};
 pub use map_loss::{ChannelLoss, MapTarget};
 pub use record::{Epoch, Record, Stop};
+pub use ridge::ridge;
 pub use solvers::{AdamWParameters, Method};
 
 use crate::Cancel;

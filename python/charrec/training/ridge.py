@@ -1,0 +1,90 @@
+"""Learns from few images in one step, as a radial basis network does (Broomhead and Lowe, 1988).
+
+Each hidden unit answers to the mean look of a few copies of one class. The output layer is their
+ridge regression, whose outputs all stay low for a shape that is near no unit.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from charrec import _core
+from charrec.arrays import Flags, Indices, Rows, Singles
+from charrec.model import Model, RidgePlan, Stage
+from charrec.model.scoring import positions
+from charrec.network import Network
+from charrec.training.calibration import ANSWERS, Prior, calibrated
+from charrec.training.copies import TrainingSet
+
+_FOLDS = 5
+
+
+def train_ridge(model: Model, plan: RidgePlan, training: TrainingSet) -> Model:
+    """The model with its network, calibrated on samples that are left out in turn."""
+    random = np.random.default_rng(training.recipe.seed)
+    stage = Stage(
+        "ridge", "", distorted=plan.distorted, noisy=1 + plan.distorted // 5, strength=plan.strength
+    )
+    rows, sources = training.copies(stage, random)
+    classes = positions(training.dataset.labels, training.classes)
+    order = np.lexsort((sources, classes[sources]))
+    rows, sources, count = np.asarray(rows[order], np.float32), sources[order], len(model.labels)
+    logits: list[Rows] = [np.zeros((0, count), np.float32)]
+    truth = [classes[:0]]
+    for is_out in _folds(classes, random):
+        kept = ~is_out[sources]
+        network = solve(plan, rows[kept], classes[sources[kept]], count)
+        logits.append(network.logits(training.rows[is_out], np.float32))
+        truth.append(classes[is_out])
+    network = solve(plan, rows, classes[sources], count)
+    return calibrated(
+        model, network, np.concatenate(logits), np.concatenate(truth), _prior(classes)
+    )
+
+
+def _prior(classes: Indices) -> Prior:
+    """An output is near 1 for a sample that was learnt. For a new one it is lower, the more so the
+    more classes and the fewer examples there are. Fitted to four scripts."""
+    counts = np.bincount(classes)
+    gain = (10 + 2 * np.log(len(counts))) * (1 + 0.5 / counts.mean())
+    return Prior(float(gain), least=0.11, most=0.48)
+
+
+def solve(plan: RidgePlan, rows: Singles, classes: Indices, count: int) -> Network:
+    """`rows` are sorted by class, with the copies of each sample together."""
+    looks = _looks(rows, classes, plan.units)
+    length = np.sqrt(np.einsum("ij,ij->i", rows, rows).mean())
+    hidden = np.column_stack([np.full(len(looks), -1), looks / length]) * plan.sharpness
+    weights = hidden.astype(np.float16).astype(np.float32).ravel("F")
+    sizes = [rows.shape[1], len(looks), count]
+    shape = {"sizes": sizes[:2], "transfers": ["logsig"], "cascade": False}
+    solved = _core.ridge(shape, weights, rows, classes.astype(np.uint32), plan.penalty)
+    outputs = np.zeros((1 + len(looks), count), np.float32)
+    outputs[1:, : classes[-1] + 1] = solved.reshape(-1, len(looks)).T
+    return Network(sizes, ["logsig", "softmax"], weights=np.append(weights, outputs))
+
+
+def _looks(rows: Singles, classes: Indices, units: int) -> Singles:
+    """The mean directions of runs of rows. Each class has runs in proportion to its rows."""
+    _, starts, counts = np.unique(classes, return_index=True, return_counts=True)
+    runs = np.clip(np.round(counts * units / len(rows)), 1, counts).astype(int)
+    firsts = [
+        start + np.arange(n) * count // n
+        for start, count, n in zip(starts, counts, runs, strict=True)
+    ]
+    sums = np.add.reduceat(rows, np.concatenate(firsts))
+    return np.asarray(sums / np.linalg.norm(sums, axis=1, keepdims=True))
+
+
+def _folds(classes: Indices, random: "np.random.Generator") -> Iterator[Flags]:
+    """Each leaves out a fifth of every class, but never all of one; until there are enough."""
+    order = np.lexsort((random.random(len(classes)), classes))
+    places = np.empty_like(order)
+    places[order] = np.arange(len(order)) - np.searchsorted(classes[order], classes[order])
+    has_others = np.bincount(classes)[classes] > 1
+    answers = 0
+    for fold in range(_FOLDS):
+        is_out = has_others & (places % _FOLDS == fold)
+        if is_out.any() and answers < ANSWERS:
+            answers += int(is_out.sum())
+            yield is_out
