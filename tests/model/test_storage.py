@@ -9,6 +9,7 @@ from numpy.testing import assert_array_equal
 import charrec
 from charrec import CharrecError
 from charrec.model import storage
+from charrec.model.loading import READER_FILE
 from tests.model.kinds import KINDS, answers
 from tests.model.tampering import rewrite
 
@@ -74,3 +75,7 @@ def test_a_bad_file_gives_one_clear_error(letters_model, damage, message):
     damage(Path("m.charrec"))
     with pytest.raises(CharrecError, match=rf"^m\.charrec: .*{message}"):
         charrec.load("m.charrec")
+
+
+def test_the_bundled_models_take_at_most_6_mb():
+    assert sum(path.stat().st_size for path in READER_FILE.parent.iterdir()) < 6e6

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from charrec.model import Model, ReaderModel, bundled_reader
+from charrec.reading import taught
 from charrec.reading.alphabet import Alphabet, Answer
 from charrec.reading.analysis import Analyser, Analysis
 from charrec.reading.decoder import Decoded, classes_of
@@ -20,8 +21,6 @@ from charrec.reading.spacing import as_one_number
 from charrec.reading.taught import TaughtReader
 
 DOUBTFUL_BELOW = 0.9
-# Trained towards smoothed targets and on few samples, a taught model is seldom as sure.
-TAUGHT_DOUBTFUL_BELOW = 0.7
 _FAR_FETCHED = 0.005
 
 
@@ -60,7 +59,7 @@ class Reader:
         self._taught = TaughtReader(model, classes) if isinstance(model, Model) else None
         if isinstance(model, Model) and self._taught:
             self._alphabet = Alphabet(self._taught.classes, alphabet, model.labels)
-            self.analyse, self.doubtful_below = Analyser(self.model), TAUGHT_DOUBTFUL_BELOW
+            self.analyse, self.doubtful_below = Analyser(self.model), taught.DOUBTFUL_BELOW
         else:
             self._alphabet = Alphabet(classes, alphabet)
             self.analyse, self.doubtful_below = (

@@ -20,6 +20,8 @@ from charrec.reading.decoder import Decoded
 from charrec.reading.glyphs import glyphs_in
 from charrec.reading.patches import spaces_between
 
+DOUBTFUL_BELOW = 0.7
+"""Lower than the reader's: with a few examples, too many right answers would be flagged."""
 _MAX_PIECES = 3
 # In heights of the line: the widest gap within one character, and the widest character.
 _MAX_GAP, _MAX_WIDTH = 0.35, 1.8
@@ -81,7 +83,9 @@ class TaughtReader:
         model = self._model
         rows, blank = model.features(images)
         ranks, scores = model.rank(rows)
-        familiarity = ~blank / (1 + np.exp(np.minimum(model.strangeness(rows, ranks), 20)))
+        # A shape becomes doubtful just where `predict` would call it unfamiliar.
+        odds = np.exp(np.minimum(2 * model.strangeness(rows, ranks), 20))
+        familiarity = ~blank / (1 + odds * (1 / DOUBTFUL_BELOW - 1))
         chances = np.zeros((len(images), len(self.classes)), np.float32)
         chances[:, : len(model.labels)] = scores * familiarity[:, None]
         return chances

@@ -1,5 +1,7 @@
 //! Training a convolutional network, under any loss that judges one image's outputs.
 
+use std::sync::Mutex;
+
 use rayon::prelude::*;
 
 use super::driver::drive;
@@ -47,13 +49,14 @@ struct ConvObjective<'a, T> {
     targets: &'a [T],
     cancel: &'a Cancel,
     centred: Vec<f32>,
-    shards: Vec<Shard<'a>>,
+    shards: Vec<Shard>,
+    /// Those not in use. There are only as many as threads, so they stay in the cache.
+    passes: Mutex<Vec<Pass<'a, f32>>>,
 }
 
 /// One task's share of a batch.
-struct Shard<'a> {
+struct Shard {
     samples: Vec<usize>,
-    pass: Pass<'a, f32>,
     deltas: Vec<f32>,
     gradient: Vec<f32>,
 }
@@ -71,7 +74,8 @@ impl<'a, T: Target> ConvObjective<'a, T> {
         for (image, target) in images.iter().zip(targets) {
             target.check(architecture.output_size(image.size), architecture.outputs())?;
         }
-        Ok(Self { architecture, images, targets, cancel, centred: Vec::new(), shards: Vec::new() })
+        let (centred, shards, passes) = Default::default();
+        Ok(Self { architecture, images, targets, cancel, centred, shards, passes })
     }
 
     /// Gives each image, largest first, to the shard with the fewest pixels. Returns their number.
@@ -81,7 +85,6 @@ impl<'a, T: Target> ConvObjective<'a, T> {
         let count = 1 << affordable.min(MAX_SHARDS).min(batch.len()).ilog2();
         self.shards.resize_with(count.max(self.shards.len()), || Shard {
             samples: Vec::new(),
-            pass: Pass::new(self.architecture),
             deltas: Vec::new(),
             gradient: vec![0.0; self.architecture.weight_count()],
         });
@@ -114,16 +117,19 @@ impl<T: Target> Objective for ConvObjective<'_, T> {
         self.architecture.centre(&mut self.centred);
         let shard_loss = |shard: &mut Shard| {
             let images: Vec<_> = shard.samples.iter().map(|&sample| self.images[sample]).collect();
-            shard.pass.forward(&self.centred, &images);
+            let idle = || self.passes.lock().expect("no task panics while it holds them");
+            let mut pass = idle().pop().unwrap_or_else(|| Pass::new(self.architecture));
+            pass.forward(&self.centred, &images);
             shard.deltas.clear();
             let mut loss = 0.0;
-            for ((_, outputs), &sample) in shard.pass.outputs().zip(&shard.samples) {
+            for ((_, outputs), &sample) in pass.outputs().zip(&shard.samples) {
                 let start = shard.deltas.len();
                 shard.deltas.resize(start + outputs.len(), 0.0);
                 let deltas = &mut shard.deltas[start..];
                 loss += self.targets[sample].loss(outputs, self.architecture.outputs(), deltas);
             }
-            shard.pass.backward(&self.centred, &shard.deltas, &mut shard.gradient);
+            pass.backward(&self.centred, &shard.deltas, &mut shard.gradient);
+            idle().push(pass);
             loss
         };
         let losses: Vec<f64> = self.shards[..count].par_iter_mut().map(shard_loss).collect();
