@@ -100,6 +100,23 @@ def test_undo_and_a_missed_word(tab, two_pages):
         assert b"\nNo. Room 42\n" in exported(tab, "text")
 
 
+def test_a_page_is_removed_with_its_corrections_after_a_question(tab, two_pages):
+    with serving(*two_pages) as server:
+        tab.goto(server.address)
+        expect(tab.locator("#pages option")).to_have_count(2)
+        expect(tab.locator("#text")).to_be_focused()
+        tab.keyboard.press("Enter")
+        tab.select_option("#pages", index=0)
+        expect(tab.locator("#result .checked")).to_have_count(1)
+        tab.once("dialog", lambda question: question.accept())
+        tab.click("#remove")
+        expect(tab.locator("#pages option")).to_have_count(1)
+        expect(tab.locator("#text")).to_have_value("8")
+        assert b"Room" not in exported(tab, "text")
+    assert sorted(path.name for path in Path().glob("*/pages/*")) == ["2.jpg", "2.json"]
+    assert not list(Path().glob("*/corrections/*"))
+
+
 def test_files_are_chosen_dropped_and_pasted_and_a_bad_one_is_named(tab):
     typeset("305").save(name := "<img src=x onerror=alert(1)>.png")
     typeset("48").save("two.pdf", save_all=True, append_images=[typeset("72")])

@@ -104,6 +104,9 @@ class _Api:
     def page(self, request: Request, body: bytes) -> Any:
         return self._workspace.record(request.path_params["page"])
 
+    def remove_page(self, request: Request, body: bytes) -> None:
+        self._workspace.remove(request.path_params["page"])
+
     def picture(self, request: Request, body: bytes) -> Response:
         self._workspace.record(number := request.path_params["page"])
         return FileResponse(self._workspace.picture_path(number))
@@ -196,6 +199,7 @@ def routes(workspace: Workspace, inbox: Inbox) -> list[Route]:
         "GET /state": api.state,
         "POST /again": api.read_again,
         "GET /pages/{page:int}": api.page,
+        "DELETE /pages/{page:int}": api.remove_page,
         "GET /pages/{page:int}/picture": api.picture,
         "POST /pages/{page:int}/items": api.add_word,
         "PUT /pages/{page:int}/items/{item:int}": api.correct,

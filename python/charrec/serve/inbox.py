@@ -112,6 +112,8 @@ class Inbox:
                 self._workspace.add(*result)
 
     def _read_page(self, number: int, settings: Settings, job: Job) -> None:
+        if number not in self._workspace.entries():
+            return
         old, path = self._workspace.record(number), self._workspace.picture_path(number)
         place = Place(0, old.name, old.page, old.pages)
         record, jpeg = _read(job, settings, place, only_page(path, ""), old.fingerprint)

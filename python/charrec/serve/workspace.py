@@ -80,11 +80,20 @@ class Workspace:
             self._save(number, record)
 
     def replace_unchecked(self, number: int, record: Record, jpeg: bytes) -> None:
-        """A page that someone has checked in the meantime stays as it is."""
+        """A page that someone has checked or removed in the meantime stays as it is."""
         with self._lock:
-            if number in self._entries and not self._entries[number].has_work:
+            old = self._entries.get(number)
+            if old and not old.has_work and old[:3] == _entry(record)[:3]:
                 files.write(self.picture_path(number), jpeg)
                 self._save(number, record)
+
+    def remove(self, number: int) -> None:
+        """With its corrections, since a later page may get its number."""
+        with self._cutting, self._lock:
+            self._entries.pop(number, None)
+            samples = self.folder.glob(f"corrections/{number}-*")
+            for path in (self._path(number, ".json"), self.picture_path(number), *samples):
+                path.unlink(missing_ok=True)
 
     @contextmanager
     def editing(self, number: int) -> Iterator[Record]:
@@ -106,6 +115,8 @@ class Workspace:
     def keep_correction(self, number: int, index: int) -> None:
         """As a sample to adapt the reader on; or no longer, if its check was undone."""
         with self._cutting:
+            if number not in self._entries:
+                return
             item = self.record(number).items[index]
             image, text = (
                 self._sample_path(number, index, end) for end in (".png", transcripts.SUFFIX)

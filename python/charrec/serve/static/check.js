@@ -1,10 +1,10 @@
 // One page beside its text, and the way from doubt to doubt through all the pages.
 
 import { onDrag, pictureAddress, rectangle, showPicture } from "./picture.js";
-import { byId, call, counted, element, offer, onState, percent, say, shortTitle, state } from "./shared.js";
+import { byId, call, counted, element, offer, onState, percent, refresh, say, shortTitle, state } from "./shared.js";
 
 const input = byId("text");
-const history = [];
+let history = [];
 const loaded = new Map();
 let page;
 let shown;
@@ -214,6 +214,20 @@ export function reloadPage() {
   if (shown) open(shown, true);
 }
 
+const remove = inTurn(async () => {
+  if (!page) return;
+  const { number, items } = page;
+  if (items.some((item) => item.checked) && !confirm("Remove this page, and your corrections on it?")) return;
+  await saving;
+  await call("DELETE", `pages/${number}`);
+  history = history.filter((one) => one.number !== number);
+  page = shown = undefined;
+  // A later page may get its number.
+  version += 1;
+  loaded.clear();
+  await refresh();
+});
+
 onDrag(
   byId("picture"),
   inTurn(async (box) => {
@@ -237,6 +251,7 @@ for (const link of document.querySelectorAll(".links a")) {
   });
 }
 byId("next").addEventListener("click", () => move(1));
+byId("remove").addEventListener("click", () => remove());
 byId("undo").addEventListener("click", () => undo());
 addEventListener("keydown", (event) => {
   const isElsewhere = event.target !== input && event.target.matches("input, select");

@@ -9,9 +9,12 @@ let shown;
 
 async function showReference() {
   const number = byId("reference").value;
-  if (!number || number === shown || byId("form-view").hidden) return;
-  shown = number;
-  showPicture(svg, pictureAddress(number), (await call("GET", `pages/${number}`)).size);
+  // A removed page's number may come again.
+  const title = state.pages.find((one) => String(one.number) === number)?.title;
+  const address = `${pictureAddress(number)}?${new URLSearchParams({ title })}`;
+  if (!number || address === shown || byId("form-view").hidden) return;
+  shown = address;
+  showPicture(svg, address, (await call("GET", `pages/${number}`)).size);
   svg.append(...[...fields].map((field) => field.outline));
 }
 
@@ -41,7 +44,7 @@ onDrag(svg, (box) => {
 
 byId("new-form").addEventListener("submit", async () => {
   const values = ({ box, inputs: { name, pattern, check } }) => ({ box, name: name.value, pattern: pattern.value, check: check.value });
-  const form = { name: byId("form-name").value, reference: Number(shown), fields: [...fields].map(values) };
+  const form = { name: byId("form-name").value, reference: Number(byId("reference").value), fields: [...fields].map(values) };
   const { path } = await call("POST", "forms", form);
   await refresh();
   say(`Saved ${path}. To use it, choose to read as a form.`);
