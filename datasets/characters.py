@@ -8,7 +8,6 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from scipy.optimize import minimize_scalar
 
 import charrec
 from charrec.arrays import Grey
@@ -19,6 +18,7 @@ from charrec.model.loading import CHARACTERS_FILE
 from charrec.model.predictions import MARKS
 from charrec.model.scoring import positions
 from charrec.training import build_recipe, check_options
+from charrec.training.calibration import Prior, calibrated
 from charrec.training.fitting import follow
 from datasets.pages.author import Author
 from datasets.pages.sampler import Sampler
@@ -38,11 +38,10 @@ def main() -> None:
     recipe = build_recipe(check_options(options | {"batch_size": 512, "lr": 0.003}), dataset)
     model = follow(replace(recipe, network=replace(recipe.network, smoothing=0.002)), dataset)
     held_back = _dataset(Sources(folder, held_back=True), _STYLES // 20)
-    _calibrate(model, held_back)
+    model = _calibrated(model, held_back)
     characters = held_back.take(np.flatnonzero(held_back.labels != NOT_A_CHARACTER))
     print("On writers and fonts held back:", charrec.evaluate(model, characters))
-    # It has a class for what is no character, so it needs no prototypes.
-    replace(model, prototypes=None).save(CHARACTERS_FILE)
+    model.save(CHARACTERS_FILE)
 
 
 def _dataset(sources: Sources, styles: int) -> Dataset:
@@ -72,16 +71,13 @@ def _drawn(sources: Sources, random: Sampler) -> Iterator[tuple[Grey, str]]:
             yield ink, NOT_A_CHARACTER if is_word else text
 
 
-def _calibrate(model: Model, held_back: Dataset) -> None:
-    """Folds the best softmax temperature into the last layer, and rounds to half precision."""
-    logs = np.log(model.judge(held_back.images).scores.astype(np.float64) + 1e-30)
-    truth = logs[np.arange(len(logs)), positions(held_back.labels, model.labels)]
-
-    def surprise(gain: float) -> float:
-        return float((np.log(np.exp(gain * logs).sum(axis=1)) - gain * truth).mean())
-
-    model.network.layers()[-1] *= minimize_scalar(surprise, bounds=(0.3, 3)).x
-    model.network.weights = model.network.weights.astype(np.float16)
+def _calibrated(model: Model, held_back: Dataset) -> Model:
+    """In half precision. It has a class for what is no character, so it needs no other test."""
+    logits = model.network.logits(model.features(held_back.images)[0])
+    truth = positions(held_back.labels, model.labels)
+    network = calibrated(model, model.network, logits, truth, Prior(gain=1)).network
+    network.weights = network.weights.astype(np.float16)
+    return replace(model, network=network, prototypes=None, least_logit=None)
 
 
 if __name__ == "__main__":

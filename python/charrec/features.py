@@ -18,11 +18,14 @@ from charrec.network.conv import ConvNetwork
 from charrec.network.encoder import PICTURE, bundled_encoder
 
 FEATURES = ("learned", "direction", "pixels", "structural", "wavelet", "size")
-check_features = several(one_of(FEATURES))
 # The root mean square of the learned values, where that of the directions is 1. Saved models
 # depend on it.
 _LEARNED_GAIN = 0.7
 _PICTURES_AT_ONCE = 4096
+
+
+def check_features(value: Any) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(several(one_of(FEATURES))(value)))
 
 
 def check_grid(value: Any) -> tuple[int, int]:
@@ -91,7 +94,7 @@ class Preparation:
 def _encoded(rows: Singles, place: int, encoder: ConvNetwork) -> Singles:
     """With the picture at this place of each row replaced by what the encoder makes of it."""
     before, pictures, after = np.hsplit(rows, [place, place + PICTURE[0] * PICTURE[1]])
-    # It knows every character upside down too, and a second look catches what the first missed.
+    # Each picture is encoded upside down too. The two views err differently, which gains a point.
     views = np.hstack([pictures, pictures[:, ::-1]]).reshape(-1, *PICTURE)
     width = 2 * encoder.layers[-1].channels
     learned = np.array(encoder(list(views)), np.float32).reshape(len(rows), width)

@@ -155,3 +155,10 @@ def test_a_listed_training_part_beside_a_test_folder():
 def test_missing_labels_are_left_out():
     dataset = load_dataset((IMAGES, ["a", "b", None, np.nan]))
     assert (dataset.classes, dataset.left_out) == (("a", "b"), 2)
+
+
+def test_a_class_may_be_named_train():
+    for label, ink in zip(("bus", "car", "train"), handwritten("012")[0], strict=True):
+        Path("things", label).mkdir(parents=True)
+        Image.fromarray(ink).save(Path("things", label, "one.png"))
+    assert load_dataset("things").classes == ("bus", "car", "train")

@@ -45,11 +45,14 @@ def gradient(net, weights, x, t, name="mse"):
     return derivatives(lambda moved: performance(net, moved, x, t, name), weights)
 
 
-def lm_step(net, x, t, mu, decay, divisor):
+def lm_step(net, x, t, mu, decay, divisor, entropy=False):
     weights = net.weights
     slopes, errors = jacobian(net, weights, x), (t - outputs(net, weights, x)).ravel()
-    curvature = slopes.T @ slopes / divisor + (mu + decay) * np.eye(len(weights))
-    return np.linalg.solve(curvature, slopes.T @ errors / divisor - decay * weights)
+    y = outputs(net, weights, x).ravel()
+    # Under the cross-entropy of logsig outputs, each error counts by half its inverse variance.
+    weighed = slopes.T / (2 * y * (1 - y)) if entropy else slopes.T
+    curvature = weighed @ slopes / divisor + (mu + decay) * np.eye(len(weights))
+    return np.linalg.solve(curvature, weighed @ errors / divisor - decay * weights)
 
 
 def descent(net, x, t, rates, mc):

@@ -40,6 +40,8 @@ def shallow_shapes(draw):
 
 @given(shapes() | shallow_shapes(), st.sampled_from(["mse", "sse"]), st.sampled_from([0, 0.05]))
 @example(([35, 14, 26], ["tansig", "logsig"], False, 26), "sse", 0.05)
+@example(([35, 14, 26], ["tansig", "logsig"], False, 26), "crossentropy", 0.05)
+@example(([9, 5, 12], ["tansig", "logsig"], False, 40), "crossentropy", 0)
 @example(([9, 5, 12], ["tansig", "purelin"], True, 6), "mse", 0)
 @example(([23, 9, 5], ["tansig", "logsig"], False, 1301), "mse", 0.05)
 @example(([9, 11, 7, 3], ["tansig", "logsig", "softmax"], True, 300), "sse", 0)
@@ -48,8 +50,8 @@ def test_the_structured_step_is_the_dense_one(shape, performance, decay):
     before = net.copy()
     record = net.train(x, t, epochs=1, mu=0.5, performance=performance, decay=decay, min_grad=0)
     moved = record.best_epoch == 1
-    divisor = t.size if performance == "mse" else 1
-    step = plain.lm_step(before, x, t, record.mu[1] * 10, decay, divisor) if moved else 0
+    divisor, entropy = 1 if performance == "sse" else t.size, performance == "crossentropy"
+    step = plain.lm_step(before, x, t, record.mu[1] * 10, decay, divisor, entropy) if moved else 0
     assert_allclose(net.weights, before.weights + step, atol=1e-10)
     assert moved or np.linalg.norm(plain.gradient(before, before.weights, x, t)) < 1e-7
 

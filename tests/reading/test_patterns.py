@@ -19,6 +19,8 @@ from tests.drawings import page, typeset
     [
         ("Total: 48.20 EUR", "number", "48.20"),
         ("from -7 to 1,234.5", "number", "-7 1,234.5"),
+        ("2026-03-11", "number", "2026 03 11"),
+        ("10-20 or 3+4", "number", "10 20 3 4"),
         ("Due 03/11/2026 at 14:35", "date", "03/11/2026"),
         ("Due 03/11/2026 at 14:35", "time", "14:35"),
         ("Plate KX 4729|Bay 12", r"[A-Z]{2} \d{4}", "KX 4729"),

@@ -52,6 +52,8 @@ def command(
         else:
             for line in str(one["text"] or "(blank)").split("\n"):
                 output.result(line)
+        if one.get("unfamiliar"):
+            output.note("It is unfamiliar: like nothing that the model was taught.")
         output.note(f"Wrote {one['plot']}")
 
 
@@ -94,5 +96,6 @@ def _character(model: Model, page: Page, alphabet: str | None, plot: Path) -> di
     return {
         "kind": "character",
         "text": str(predictions.labels[0]),
+        "unfamiliar": bool(predictions.unfamiliar[0]),
         "scores": None if predictions.blank[0] else scores,
     }

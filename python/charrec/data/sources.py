@@ -80,8 +80,9 @@ def locate(path: Path, part: str) -> Path:
     subfolders = [entry for entry in found if entry.is_dir()]
     packs = [entry for entry in found if is_pack(entry)]
     has_images = any(map(has_image_suffix, found))
+    parts = [] if _are_classes(subfolders) else subfolders
     for name in (part, "train"):
-        if chosen := _named(packs, name) or _named(subfolders, name):
+        if chosen := _named(packs, name) or _named(parts, name):
             return locate(chosen, part)
     if len(packs) == 1 and len(subfolders) < 2:
         return packs[0]
@@ -116,6 +117,18 @@ def _load(path: Path, part: str, use: TableUse, schema: Schema | None) -> Datase
         files = [path.parent / name.replace("\\", "/") for name in names]
         return replace(folders.load_files(files, labels, path.parent), schema=own)
     return columns.to_dataset(table, use, schema)
+
+
+def _are_classes(subfolders: list[Path]) -> bool:
+    """As in bus, car and train: one is named as a part is, but all are alike."""
+    named = [
+        one for one in subfolders for name in _PART_NAMES.values() if name.search(one.name.lower())
+    ]
+    return (
+        len(named) == 1
+        and len(subfolders) > 2
+        and all(any(map(has_image_suffix, folders.entries(one))) for one in subfolders)
+    )
 
 
 def _is_wrapper(folder: Path) -> bool:

@@ -58,13 +58,17 @@ class Predictions:
 
 
 def allowed_classes(classes: Sequence[str], alphabet: str | None) -> Flags:
-    """Which classes an answer may be. An alphabet is "digits", "capitals" or the characters."""
+    """Which classes an answer may be. An alphabet is "digits", "capitals", the characters, or
+    labels that are words, parted by commas or spaces."""
     if alphabet is None:
         return np.array([label != NOT_A_CHARACTER for label in classes])
     listed = _RANGE.sub(
         lambda ends: "".join(map(chr, range(ord(ends[0][0]), ord(ends[0][2]) + 1))), alphabet
     )
     wanted = set(unicodedata.normalize("NFC", ALPHABETS.get(alphabet, listed)))
+    words = set(alphabet.replace(",", " ").split())
+    if not wanted <= set(classes) and words and words <= set(classes):
+        wanted = words
     unknown = sorted(wanted - set(classes))
     if not wanted & set(classes) or (unknown and alphabet not in ALPHABETS):
         raise OptionError(

@@ -22,10 +22,14 @@ class Prototypes:
     """How far a character usually lies from its class's mean, at most."""
 
     @classmethod
-    def fit(cls, rows: Rows, classes: Indices) -> Self:
-        means = np.zeros((classes.max() + 1, rows.shape[1]))
+    def fit(cls, rows: Rows, classes: Indices, count: int) -> Self:
+        means = np.zeros((count, rows.shape[1]))
         np.add.at(means, classes, rows)
-        means = (means / np.bincount(classes).clip(1)[:, None]).astype(np.float16).astype(float)
+        means = (
+            (means / np.bincount(classes, minlength=count).clip(1)[:, None])
+            .astype(np.float16)
+            .astype(float)
+        )
         distances = np.linalg.norm(rows - means[classes], axis=1)
         return cls(means, max(float(np.quantile(distances, _WITHIN)), 1e-6))
 

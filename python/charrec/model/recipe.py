@@ -72,7 +72,7 @@ class SvmPlan:
 
 @dataclass(frozen=True)
 class RidgePlan:
-    """A network whose hidden units are the samples' own looks, and whose outputs are solved for."""
+    """A network whose hidden units are centred on the samples, and whose outputs are solved for."""
 
     units: int
     """About so many, but one for each class at least."""
@@ -80,7 +80,7 @@ class RidgePlan:
     """Copies of each sample."""
     strength: float = 0.65
     sharpness: float = 6.0
-    """How fast a unit's net input falls with the cosine between a sample and its look."""
+    """How fast a unit's net input falls with the cosine between a sample and its centre."""
     penalty: float = 0.01
 
 
@@ -100,6 +100,6 @@ class Recipe:
     dividerand: bool = False
     """MATLAB's division instead: 70% to train, 15% to validate and 15% to test."""
     novelty: float = 0.0
-    """The share of the training samples that a one-class SVM may flag; 0 trains none."""
+    """The share of the training samples to flag; except with `ridge`, by a one-class SVM."""
     task: str | None = None
     seed: int = 0

@@ -98,11 +98,12 @@ class Classification:
 
     def rows(self) -> Iterator[Sequence[object]]:
         """A header, then a row for each sample."""
-        yield ["sample", "truth", "answer", "confidence"]
+        yield ["sample", "truth", "answer", "confidence", "unfamiliar"]
         columns = (
             self.dataset.labels,
             self.predictions.labels,
             self.predictions.confidence.astype(float).round(4),
+            self.predictions.unfamiliar,
         )
         yield from zip(
             map(self.dataset.name, range(len(self.dataset))),

@@ -49,7 +49,7 @@ class Cell:
         """The readings that differ in one character, each with its odds against this one."""
         for place, one in enumerate(self.characters):
             before, after = self.characters[:place], self.characters[place + 1 :]
-            for text, chance in one.alternatives[1:]:
+            for text, chance in (pair for pair in one.alternatives if pair[0] != one.text):
                 other = self.of([*before, replace(one, text=text), *after], self.box)
                 yield chance / max(one.confidence, 1e-9), other
 

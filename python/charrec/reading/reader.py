@@ -57,8 +57,8 @@ class Reader:
         self.pattern, self.keeps_largest = None if pattern is None else Pattern(pattern), largest
         classes = classes_of(self.model)
         self._taught = TaughtReader(model, classes) if isinstance(model, Model) else None
-        if isinstance(model, Model) and self._taught:
-            self._alphabet = Alphabet(self._taught.classes, alphabet, model.labels)
+        if self._taught:
+            self._alphabet = Alphabet(self._taught.classes, alphabet, self._taught.labels)
             self.analyse, self.doubtful_below = Analyser(self.model), taught.DOUBTFUL_BELOW
         else:
             self._alphabet = Alphabet(classes, alphabet)

@@ -10,6 +10,7 @@ from dataclasses import replace
 import numpy as np
 
 from charrec.arrays import Floats, Singles
+from charrec.data.images.folders import SPELLED_MARKS
 from charrec.errors import (
     ModelError,
 )
@@ -37,11 +38,14 @@ class TaughtReader:
         if model.preparation is None or not model.labels:
             raise ModelError("this model was not trained on images, so it cannot read; use predict")
         self._model, self._frame = model, float(np.clip(1 / model.preparation.usual_size, 1, 8))
+        # No folder can be named for a point, so its name stands for it.
+        spelled = {name: mark for name, mark in SPELLED_MARKS.items() if mark not in model.labels}
+        self.labels = tuple(spelled.get(label, label) for label in model.labels)
         # The recogniser sees the size and place of a mark, which a model of shapes hardly does.
         # But in another script, a dash may be a letter.
-        is_latin = set(model.labels) <= set(reader_classes)
-        marks = [mark for mark in MARKS if mark != "-" or is_latin or mark in model.labels]
-        self.classes = (*model.labels, *(mark for mark in marks if mark not in model.labels))
+        is_latin = set(self.labels) <= set(reader_classes)
+        marks = [mark for mark in MARKS if mark != "-" or is_latin or mark in self.labels]
+        self.classes = (*self.labels, *(mark for mark in marks if mark not in self.labels))
         self._marks = [(reader_classes.index(mark), self.classes.index(mark)) for mark in marks]
         self._is_word = np.array(
             [len(label) > 1 and label.isascii() and label.isalpha() for label in self.classes]

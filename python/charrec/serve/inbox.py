@@ -15,7 +15,7 @@ from charrec.reading.batch import Place, each_page
 from charrec.reading.jobs import Job, choose_job
 from charrec.reading.pages import only_page
 from charrec.serve.records import Kind, Record, items_of
-from charrec.serve.workspace import Workspace
+from charrec.serve.workspace import Workspace, version_of
 from charrec.text import printable
 
 _Read = tuple[Record, bytes] | None
@@ -48,7 +48,8 @@ class Inbox:
             raise OptionError(f"there is no model {settings.model}")
         if settings.kind == "form" and settings.form not in forms:
             raise OptionError("choose a form, or make one first")
-        return _job(settings, models.get(settings.model), forms.get(settings.form))
+        model, form = models.get(settings.model), forms.get(settings.form)
+        return _job(settings, model, form, (version_of(model), version_of(form)))
 
     def add(
         self, path: Path, name: str, settings: Settings, then: Callable[[], object] = lambda: None
@@ -121,7 +122,7 @@ class Inbox:
 
 
 @lru_cache(4)
-def _job(settings: Settings, model: Path | None, form: Path | None) -> Job:
+def _job(settings: Settings, model: Path | None, form: Path | None, versions: object) -> Job:
     pattern = settings.pattern if settings.kind == "lines" else ""
     reader = open_reader(model, settings.alphabet or None, pattern or None)
     return choose_job(reader, settings.kind == "table", form if settings.kind == "form" else None)

@@ -18,9 +18,12 @@ from charrec.data.noise import Noise
 from charrec.errors import DataError
 from charrec.model import Model, Predictions, load_predictor
 from charrec.reading.pages import only_page
-from charrec.serve.workspace import Workspace
+from charrec.serve.workspace import Workspace, version_of
 
-_model = lru_cache(4)(load_predictor)
+
+@lru_cache(4)
+def _model(path: Path | None, version: int) -> Model:
+    return load_predictor(path)
 
 
 def answer(drawing: bytes, model: Path | None) -> dict[str, Any]:
@@ -33,7 +36,7 @@ def answer(drawing: bytes, model: Path | None) -> dict[str, Any]:
         "skeleton": image.thin(normalised > 127),
     }
     return {
-        "answers": _ranked(_model(model).judge([grey])),
+        "answers": _ranked(_model(model, version_of(model)).judge([grey])),
         "stages": {name: _data_url(pixels) for name, pixels in stages.items() if ink.any()},
     }
 

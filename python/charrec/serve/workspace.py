@@ -167,6 +167,11 @@ class Workspace:
         return self.folder / "pages" / f"{number}{suffix}"
 
 
+def version_of(path: Path | None) -> int:
+    """Changes when the file does, so that a cache does not keep an old one."""
+    return path.stat().st_mtime_ns if path else 0
+
+
 def _entry(record: Record) -> Entry:
     doubts = sum(one.is_open for one in record.items)
     has_work = any(one.checked or one.is_added for one in record.items)

@@ -4,7 +4,8 @@ import logging
 from typing import Any, Unpack
 
 from charrec.data import Dataset
-from charrec.model import Model
+from charrec.errors import listing
+from charrec.model import Model, load_predictor
 from charrec.threads import own_threads
 from charrec.training import fitting
 from charrec.training.adapting import adapt, adapts_reader, transcripts_of
@@ -53,4 +54,14 @@ def train(
 def fit(options: Options, dataset: Dataset, progress: Watcher | None = None) -> Model:
     """Lays the options over the preset for this data, and follows the recipe that results."""
     recipe, start = build_recipe(options, dataset), starting_model(options, dataset)
+    if start and start.takes_images:
+        known = (options.start if isinstance(options.start, Model) else load_predictor()).labels
+        if dropped := [label for label in known if label and label not in start.labels]:
+            log.warning(
+                "the data has no %s, so the new model does not know them; to keep them, add their "
+                "samples with `data`",
+                listing(dropped, 40),
+            )
+    if recipe.preparation and "size" in recipe.preparation.features and not options.features:
+        log.info("Some classes differ in size, so a character's size in its image counts too.")
     return fitting.follow(recipe, dataset, progress or (lambda _: None), start, options.division)

@@ -14,9 +14,8 @@ from charrec.model import Model
 from charrec.model.codes import softmax
 from charrec.network import Network
 
-ANSWERS = 300
-"""Enough to calibrate by."""
-_RIGHT_FLAGGED = 0.09
+CALIBRATION_SAMPLES = 300
+_FALSE_ALARM_RATE = 0.09
 # The deviation of the log of the gain about the prior's, and how far from it gains are tried.
 _SPREAD, _TRIED = 0.35, np.linspace(-1.2, 1.2, 41)
 _MAX_NUMBERS = 2_000_000
@@ -32,13 +31,21 @@ class Prior(NamedTuple):
     """The bounds of the logit below which a shape is unfamiliar, before the gain."""
 
 
-def calibrated(model: Model, network: Network, logits: Rows, truth: Indices, prior: Prior) -> Model:
-    """`logits` come from this network or from ones like it."""
+def calibrated(
+    model: Model,
+    network: Network,
+    logits: Rows,
+    truth: Indices,
+    prior: Prior,
+    false_alarms: float = 0,
+) -> Model:
+    """`logits` come from this network or from ones like it. `false_alarms` is the share of right
+    answers to flag, if not the usual one."""
     step = 1 + logits.size // _MAX_NUMBERS
     logits, truth = logits[::step], truth[::step]
     gain, is_right = _gain(logits, truth, prior.gain), logits.argmax(axis=1) == truth
     tops = logits.max(axis=1)[is_right] if is_right.any() else [prior.least]
-    limit = np.clip(np.quantile(tops, _RIGHT_FLAGGED), prior.least, prior.most)
+    limit = np.clip(np.quantile(tops, false_alarms or _FALSE_ALARM_RATE), prior.least, prior.most)
     last = network.layers()[-1]
     last[:] = (gain * last).astype(np.float32)
     left_out = np.column_stack([softmax(gain * logits).max(axis=1), is_right]).astype(np.float16)
@@ -53,9 +60,9 @@ def calibrated(model: Model, network: Network, logits: Rows, truth: Indices, pri
 def _gain(logits: Rows, truth: Indices, usual: float) -> float:
     """The likeliest, given the answers and the usual one."""
 
-    def surprise(shift: float) -> float:
+    def negative_log_posterior(shift: float) -> float:
         chances = softmax(usual * np.exp(shift) * logits)[np.arange(len(truth)), truth]
         # One wrong label must not outweigh all the others.
         return float((shift / _SPREAD) ** 2 / 2 - np.log(chances + 1e-3 / logits.shape[1]).sum())
 
-    return float(usual * np.exp(min(_TRIED, key=surprise)))
+    return float(usual * np.exp(min(_TRIED, key=negative_log_posterior)))

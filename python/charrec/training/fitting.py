@@ -18,7 +18,7 @@ from charrec.network import Network
 from charrec.network.committee import average
 from charrec.network.initial import matlab_stream
 from charrec.network.solvers import SOLVERS
-from charrec.training.calibration import ANSWERS, Prior, calibrated
+from charrec.training.calibration import CALIBRATION_SAMPLES, Prior, calibrated
 from charrec.training.copies import TrainingSet
 from charrec.training.division import GivenDivision, as_codes, divide
 from charrec.training.ridge import train_ridge
@@ -40,12 +40,11 @@ def follow(
     """From new weights or those of `start`. `division` says how a divided recipe is to divide."""
     samples = _training_set(recipe, dataset, start)
     model, training, unseen = _fit_learner(samples, watch, start, division)
-    if recipe.novelty:
+    if recipe.novelty and not recipe.ridge:
         from charrec.training.svm import train_novelty
 
         model = replace(model, novelty=train_novelty(recipe.novelty, training))
-    knows_all = len(training.dataset.classes) == len(model.labels) if model.labels else False
-    if model.takes_images and model.least_logit is None and knows_all:
+    if model.takes_images and model.least_logit is None and not model.novelty:
         model = replace(model, prototypes=_prototypes(training))
     history = replace(
         model.history,
@@ -101,20 +100,31 @@ def _fit_learner(
         watch(Progress("support vector machine"))
         svm, chosen = train_svm(recipe.svm, training)
         return replace(model, svm=svm, recipe=replace(recipe, svm=chosen)), training, unseen
-    if plan.tunes_penalty:
-        watch(Progress("choosing the weight decay"))
-        plan = with_tuned_penalty(plan, networks, training)
     validation = next(
         (part for name, part in unseen.items() if name != "test" and len(part.rows)), None
     )
+    return _train_network(model, plan, networks, training, validation, watch), training, unseen
+
+
+def _train_network(
+    model: Model,
+    plan: NetworkPlan,
+    networks: list[Network],
+    training: TrainingSet,
+    validation: TrainingSet | None,
+    watch: Watcher,
+) -> Model:
+    if plan.tunes_penalty:
+        watch(Progress("choosing the weight decay"))
+        plan = with_tuned_penalty(plan, networks, training)
     stepped, spare = _spared_for_calibration(plan, training)
     histories = [run_stages(network, plan, stepped, validation, watch) for network in networks]
     network, history = _joined(plan, networks, histories)
     model = replace(
         model,
         network=network,
-        recipe=replace(recipe, network=plan),
-        history=replace(history, parts=division),
+        recipe=replace(model.recipe, network=plan),
+        history=replace(history, parts=model.history.parts),
     )
     if spare:
         truth = positions(spare.dataset.labels, spare.classes)
@@ -122,14 +132,14 @@ def _fit_learner(
         # Smoothed targets make a network less sure than it might be.
         model = calibrated(model, network, logits, truth, Prior(gain=1.4))
     _report_stuck_stages(model, training)
-    return model, training, unseen
+    return model
 
 
 def _spared_for_calibration(
     plan: NetworkPlan, training: TrainingSet
 ) -> tuple[TrainingSet, TrainingSet | None]:
-    """A few of very many images are not missed. Only a softmax of cross-entropy has logits."""
-    share, stage = 2 * ANSWERS / len(training.rows), plan.stages[-1]
+    """Holds images back if they are so many that it costs nothing, and the outputs are odds."""
+    share, stage = 2 * CALIBRATION_SAMPLES / len(training.rows), plan.stages[-1]
     has_logits = plan.transfers[-1] == "softmax" and stage.performance == "crossentropy"
     if not (training.dataset.has_images and has_logits and share < _MAX_SPARED):
         return training, None
@@ -155,9 +165,11 @@ def _prototypes(training: TrainingSet) -> Prototypes:
     classes = positions(dataset.labels, training.classes)
     copies = min(20, _PROTOTYPE_ROWS // len(dataset))
     if not copies:
-        return Prototypes.fit(training.rows, classes)
+        return Prototypes.fit(training.rows, classes, len(training.classes))
     return Prototypes.fit(
-        preparation.measure(dataset.images, 1, copies)[0], classes.repeat(1 + copies)
+        preparation.measure(dataset.images, 1, copies)[0],
+        classes.repeat(1 + copies),
+        len(training.classes),
     )
 
 

@@ -27,7 +27,7 @@ from charrec.model import (
     load_predictor,
 )
 from charrec.model.scoring import require_known_labels
-from charrec.network import solvers
+from charrec.network import Network, solvers
 from charrec.training.classics import genetic_stage
 from charrec.training.options import SCALINGS, Options, misfit
 from charrec.training.presets import Preset, adapted, suits_levenberg
@@ -104,7 +104,27 @@ def starting_model(options: Options, dataset: Dataset) -> Model | None:
         raise OptionError("`start` names a model of another kind than this data needs")
     if start.labels:
         require_known_labels(start, dataset)
-    return start
+    lacks_some = dataset.has_images and len(dataset.classes) < len(start.labels)
+    return _narrowed(start, dataset.classes) if lacks_some else start
+
+
+def _narrowed(start: Model, classes: tuple[str, ...]) -> Model:
+    """With only these classes. It would forget the others, and still seem sure of its answers."""
+    old, kept = start.network, [n for n, label in enumerate(start.labels) if label in classes]
+    assert old is not None
+    labels = tuple(start.labels[n] for n in kept)
+    if start.code != "one-hot":
+        return replace(start, labels=labels)
+    if old.output_steps:
+        lacking = listing(label for label in start.labels if label not in classes)
+        raise OptionError(f"the data needs samples of {lacking} too, or `start` would forget them")
+    *hidden, last = old.layers()
+    weights = np.concatenate([layer.ravel("F") for layer in (*hidden, last[kept])])
+    network = Network(
+        [*old.sizes[:-1], len(kept)], old.transfers, cascade=old.cascade, weights=weights
+    )
+    network.input_steps = old.input_steps
+    return replace(start, labels=labels, network=network)
 
 
 def _ridge_form(preset: Preset, options: Options) -> Recipe | None:

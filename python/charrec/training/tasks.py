@@ -79,9 +79,16 @@ def _load(options: Options) -> Dataset:
         ):
             raise OptionError("images with .gt.txt files teach a reader; add `start='bundled'`")
         schema = options.start.schema if isinstance(options.start, Model) else None
+        given = sources(options.data)
         parts = [
-            _from_source(one, options.text, "train", options.table_use, schema)
-            for one in sources(options.data)
+            _from_source(
+                one,
+                None if len(given) > 1 and Path(one).is_dir() else options.text,
+                "train",
+                options.table_use,
+                schema,
+            )
+            for one in given
         ]
         return parts[0] if len(parts) == 1 else joined(parts)
     if options.task is None:
@@ -100,9 +107,7 @@ def sources(data: Any) -> list[Any]:
 def _from_source(
     source: Any, text: str | None, part: str, use: TableUse | None, schema: Schema | None
 ) -> Dataset:
-    if text is None:
-        return load_dataset(source, part, use, schema)
-    return cut_sheet(source, text)
+    return load_dataset(source, part, use, schema) if text is None else cut_sheet(source, text)
 
 
 def drawn(dataset: Dataset, options: Options) -> Dataset:

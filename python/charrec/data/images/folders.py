@@ -28,7 +28,7 @@ _NAME_RULES = (
     re.compile(rf"(?!\d{{6}})(?P<label>[^ _-]+)(?P<serial>{_SERIAL}(?: ?\(\d+\))?)"),
     re.compile(r"(?P<label>\D|\d(?!\d))(?P<serial>)"),
 )
-_SPELLED = {"dot": ".", "hyphen": "-", "comma": ","}
+SPELLED_MARKS = {"dot": ".", "hyphen": "-", "comma": ","}
 _CLUTTER = ("thumbs.db", "desktop.ini", "__macosx", "__pycache__")
 
 
@@ -83,7 +83,7 @@ def labels_from_names(paths: Sequence[Path]) -> list[str]:
     if len(matches) < len(paths):
         unfit = [path.name for path in paths if not _match(path)]
         raise DataError(f"no label can be told from {listing(unfit, 3)}. {LAYOUTS}")
-    labels = [_SPELLED.get(match["label"], match["label"]) for match in matches]
+    labels = [SPELLED_MARKS.get(match["label"], match["label"]) for match in matches]
     serials = {match["serial"] for match in matches}
     if len(set(labels)) == len(labels) > 2 * len(serials) > 2 and "".join(labels).isdecimal():
         raise DataError(f"names such as {paths[0].name} seem to end in the label. {LAYOUTS}")

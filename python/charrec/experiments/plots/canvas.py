@@ -8,6 +8,7 @@ from typing import Any
 import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 from numpy.typing import ArrayLike
 
 from charrec import files, outputs
@@ -31,6 +32,9 @@ def figure(path: files.PathLike, width: float, height: float) -> Iterator[Figure
     with matplotlib.rc_context(_STYLE | {"font.family": ["DejaVu Sans"]}):
         drawing = Figure((width, height), dpi=120, layout="constrained")
         yield drawing
+        # A text keeps the fonts that were known when its axes were made.
+        for text in drawing.findobj(Text):
+            text.set_fontfamily(matplotlib.rcParams["font.family"])
         with files.replacing(path) as file:
             kind = Path(path).suffix[1:].lower()
             # matplotlib names itself in the other formats.

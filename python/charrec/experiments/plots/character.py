@@ -40,6 +40,8 @@ def character_stages(model: Model, grey: Grey, predictions: Predictions, path: P
         draw_pixels(panels[4], image.normalise(used), "normalised", vmin=0, vmax=255)
         _features(panels[5], preparation, used)
         _skeleton(panels[6], image.skeleton(used), features.extract(used, "structural")[0].tolist())
+        if "structural" not in preparation.features:
+            panels[6].set_title(_title("skeleton", None))
         _scores(panels[7], predictions)
 
 
@@ -86,5 +88,6 @@ def _scores(axes: Axes, predictions: Predictions) -> None:
     axes.set_yticks(
         range(len(best)), [shown(predictions.classes[index] or "none", 12) for index in best]
     )
-    axes.set(xlim=(0, 1.2), xticks=[], title=f"answer: {shown(predictions.labels[0])}")
+    doubt = ", but unfamiliar" * bool(predictions.unfamiliar[0])
+    axes.set(xlim=(0, 1.2), xticks=[], title=f"answer: {shown(predictions.labels[0])}{doubt}")
     axes.invert_yaxis()

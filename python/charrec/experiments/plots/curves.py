@@ -46,7 +46,8 @@ def _left_out_answers(answers: Rows | None, path: PathLike) -> None:
         names = [f"right: {len(parts[0])}", f"wrong: {len(parts[1])}"]
         axes.hist(parts, 10, range=(0, 1), color=[BLUE, ORANGE], label=names)
         title = "Samples left out in turn" if len(confidence) else "No sample could be left out"
-        axes.set(title=title, xlabel="confidence", ylabel="answers", ylim=(0, None))
+        axes.set(title=title, xlabel="confidence", ylabel="answers", xlim=(0, 1))
+        axes.set_ylim(0, max(1, axes.get_ylim()[1]))
         axes.yaxis.set_major_locator(ticker.MaxNLocator(integer=True))
         axes.legend()
 

@@ -50,6 +50,9 @@ class Sweep:
             choices["hidden"] = [(size,) for size in self._hidden_sizes(choices)]
         self.varied = [name for name in given if len(choices[name]) > 1]
         self.recipes = grid.combinations(choices, self.repeats)
+        if "classifier" not in given and len(set(map(self._is_ridge, self.recipes))) > 1:
+            log.info("Some recipes need back-propagation, so all get it, to be compared fairly.")
+            self.recipes = [choice | {"classifier": "bp"} for choice in self.recipes]
         self.runs = self._plan()
 
     @property
@@ -98,6 +101,10 @@ class Sweep:
     def _options(self, choice: grid.Choice) -> Options:
         # The data is loaded, and stays out of what is sent to each worker.
         return check_options(self._fixed | choice | {"data": None})
+
+    def _is_ridge(self, choice: grid.Choice) -> bool:
+        options = self._options(choice)
+        return bool(build_recipe(options, self.source.parts(options.per_class, 0).fitting).ridge)
 
     def _hidden_sizes(self, choices: dict[str, list[Any]]) -> list[int]:
         shaping = {

@@ -196,6 +196,13 @@ impl Search<'_> {
         }
     }
 
+    /// The factor for a match to begin here. What follows a digit closely is a hyphen, not a sign.
+    fn false_sign(&self, place: usize) -> f32 {
+        let follows_digit =
+            place > 0 && !self.row.after_space[place] && self.likeliest(place - 1).is_numeric();
+        if follows_digit && "+-".contains(self.likeliest(place)) { INTERRUPTED } else { 1.0 }
+    }
+
     fn step(&mut self, beam: &[Path], place: usize) -> Vec<Path> {
         let (pattern, edge) = (self.pattern, self.edge(place).ln());
         let likeliest = self.chances(place).iter().copied().fold(MIN_CHANCE, f32::max);
@@ -209,7 +216,7 @@ impl Search<'_> {
                 if path.state.is_none() || self.row.after_space[place] {
                     let fresh = Path {
                         state: Some(pattern.start),
-                        score: path.score + edge,
+                        score: path.score + edge + self.false_sign(place).ln(),
                         doubt: 1.0,
                         ..path
                     };
