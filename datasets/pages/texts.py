@@ -62,7 +62,7 @@ class Texts:
     def numeric_topic(self) -> Topic:
         return self._random.weighted(
             {self.digits: 7, self.digit: 3, self.decimal: 7, self.signed: 2, self.money: 3}
-            | {self.measure: 3, self.date: 2.5, self.time: 1.5, self.phone: 1, self.sum: 3}
+            | {self.measure: 5, self.date: 2.5, self.time: 1.5, self.phone: 1, self.sum: 3}
             | {self.notation: 2.5, self.grouped: 2, self.cheque_amount: 2}
         )
 
@@ -74,7 +74,7 @@ class Texts:
         if random.chance(0.08):
             spaced = random.choice([self.digits(8), "0123456789", self.word().upper(), self.code()])
             return " ".join(spaced)
-        topic, is_mixed = self.topic(), random.chance(0.6)
+        topic, is_mixed = self.topic(), random.chance(0.7)
         parts = [self.label() + random.choice(["", ":", ":", " =", " #", "."])] * random.chance(0.3)
         while len(" ".join(parts)) < length:
             parts.append((self.topic() if is_mixed else topic)())
@@ -164,12 +164,10 @@ class Texts:
         return form.format(a=amount, c=random.one_of(_CURRENCIES))
 
     def measure(self) -> str:
-        unit = (
-            self._random.one_of(_UNITS)
-            if self._random.chance(0.75)
-            else self._random.choice("%%°g")
-        )
-        return self.amount() + " " * self._random.chance(0.4) + unit
+        """Often with a unit that only its place on the line tells from a digit."""
+        random = self._random
+        unit = random.one_of(_UNITS) if random.chance(0.6) else random.choice("%%°°ggg")
+        return self.amount() + " " * random.chance(0.1 if unit in "%°" else 0.55) + unit
 
     def date(self) -> str:
         random = self._random
