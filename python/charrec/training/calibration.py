@@ -18,6 +18,8 @@ CALIBRATION_SAMPLES = 300
 _FALSE_ALARM_RATE = 0.09
 # The deviation of the log of the gain about the prior's, and how far from it gains are tried.
 _SPREAD, _TRIED = 0.35, np.linspace(-1.2, 1.2, 41)
+# The usual limit counts as so many answers, and may rise by this factor.
+_PRIOR_ANSWERS, _MAX_RISE = 20, 1.5
 _MAX_NUMBERS = 2_000_000
 
 
@@ -26,9 +28,8 @@ class Prior(NamedTuple):
 
     gain: float
     """Times the logits."""
-    least: float = -np.inf
-    most: float = np.inf
-    """The bounds of the logit below which a shape is unfamiliar, before the gain."""
+    limit: float | None = None
+    """The logit below which a shape is unfamiliar, before the gain."""
 
 
 def calibrated(
@@ -44,17 +45,28 @@ def calibrated(
     step = 1 + logits.size // _MAX_NUMBERS
     logits, truth = logits[::step], truth[::step]
     gain, is_right = _gain(logits, truth, prior.gain), logits.argmax(axis=1) == truth
-    tops = logits.max(axis=1)[is_right] if is_right.any() else [prior.least]
-    limit = np.clip(np.quantile(tops, false_alarms or _FALSE_ALARM_RATE), prior.least, prior.most)
+    limit = _limit(logits.max(axis=1)[is_right], prior.limit, false_alarms or _FALSE_ALARM_RATE)
     last = network.layers()[-1]
     last[:] = (gain * last).astype(np.float32)
     left_out = np.column_stack([softmax(gain * logits).max(axis=1), is_right]).astype(np.float16)
     return replace(
         model,
         network=network,
-        least_logit=float(gain * limit) if np.isfinite(limit) else None,
+        least_logit=limit and gain * limit,
         history=replace(model.history, left_out=left_out),
     )
+
+
+def _limit(tops: Rows, usual: float | None, share: float) -> float | None:
+    """A quantile of the largest logits of right answers, drawn towards the usual limit."""
+    if not len(tops):
+        return usual
+    found = float(np.quantile(tops, share))
+    if usual is None:
+        return found
+    # Samples that are much alike must not make it refuse every other hand.
+    found = min(found, _MAX_RISE * usual)
+    return usual + (found - usual) * len(tops) / (len(tops) + _PRIOR_ANSWERS)
 
 
 def _gain(logits: Rows, truth: Indices, usual: float) -> float:

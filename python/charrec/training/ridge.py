@@ -22,8 +22,8 @@ _SAME = 0.99
 # Fitted to four scripts: the usual gain of the outputs; more for each nat of the number of classes;
 # and the share more with one example of each.
 _GAIN, _GAIN_PER_NAT, _ONE_SHOT_GAIN = 10, 2, 0.5
-# The bounds of the output below which a shape is unfamiliar.
-_LIMITS = (0.11, 0.48)
+# And the usual output below which a shape is unfamiliar, with many examples and with one.
+_LIMIT, _ONE_SHOT_LIMIT = 0.355, 0.13
 
 
 def train_ridge(model: Model, plan: RidgePlan, training: TrainingSet) -> Model:
@@ -68,7 +68,7 @@ def _prior(classes: Indices) -> Prior:
     more classes and the fewer examples there are."""
     counts = np.bincount(classes)
     gain = (_GAIN + _GAIN_PER_NAT * np.log(len(counts))) * (1 + _ONE_SHOT_GAIN / counts.mean())
-    return Prior(float(gain), *_LIMITS)
+    return Prior(float(gain), float(_LIMIT + (_ONE_SHOT_LIMIT - _LIMIT) / counts.mean()))
 
 
 def solve(plan: RidgePlan, rows: Singles, classes: Indices, count: int) -> Network:
