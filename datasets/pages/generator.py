@@ -20,7 +20,7 @@ LAYOUTS: dict[Layout, float] = {
     documents.notes: 5,
     documents.single_line: 26,
     documents.real_words: 1.5,
-    documents.symbols: 7,
+    documents.symbols: 10,
     documents.table: 13,
     documents.form: 9,
     documents.giant: 1.5,

@@ -34,7 +34,7 @@ class Writer:
         self._levels = (-random.uniform(0.25, 0.6), 0, self._small, 1, 2)
         self._width = 1.03 * random.factor(0.16) / CAPITAL
         self._lean = random.gauss(0.06, 0.13) + random.uniform(0.1, 0.45) * random.chance(0.2)
-        self._tilt = random.gauss(0, 0.2) * random.chance(0.2)
+        self._tilt = random.gauss(0, 0.25) * random.chance(0.25)
         self._step = random.uniform(0, 0.3) * random.chance(0.3)
         self._joins = random.weighted({0: 5, 0.3: 2, 0.9: 3})
         gaps = {random.uniform(-0.03, 0.1): 2.5, random.uniform(0.08, 0.3): 5, random.random(): 1.5}

@@ -57,7 +57,7 @@ class Texts:
         if self._random.chance(0.66):
             return self.numeric_topic()
         kinds = {self.word: 6, self.label: 5, self.code: 3, self.lone: 2, self.jumble: 2}
-        return self._random.weighted(kinds | {self.address: 0.6, self.foreign: 1})
+        return self._random.weighted(kinds | {self.address: 0.6, self.foreign: 3})
 
     def numeric_topic(self) -> Topic:
         return self._random.weighted(
@@ -271,7 +271,9 @@ class Texts:
         random = self._random
         shapes = "".join(random.choices(FOREIGN, k=random.randint(1, 6)))
         power = self.number(2) + random.choice(["", " m", " cm"]) + random.choice("²³")
-        return random.choice([shapes, " ".join(shapes), shapes[0] + self.amount(), power])
+        among = random.choice(["", " "]).join([self.number(), shapes[0], self.number()])
+        forms = [shapes, " ".join(shapes), shapes[0] + self.amount(), power]
+        return random.choice(forms + [among] * 4)
 
     def display(self) -> str:
         random = self._random

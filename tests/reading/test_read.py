@@ -234,6 +234,12 @@ def test_a_taught_model_keeps_pieces_together_and_parts_what_touches():
     ]
 
 
+def test_a_script_that_looks_latin_upside_down_is_neither_taught_nor_read_so():
+    model = charrec.train(data=typeset("∀  Ǝ  ⊥  Λ|∀  Ǝ  ⊥  Λ", 48), text="∀Ǝ⊥Λ")
+    assert list(model.predict([typeset(one) for one in "∀Ǝ⊥Λ"])) == list("∀Ǝ⊥Λ")
+    assert charrec.read(typeset("⊥∀ƎΛ∀⊥", 40), model).text == "⊥∀ƎΛ∀⊥"
+
+
 def test_any_model_of_images_reads(digits_model):
     svm = charrec.train(data=handwritten("0123456789" * 8), classifier="svm", distorted=3)
     for model in (digits_model, svm):

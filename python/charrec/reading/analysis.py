@@ -2,7 +2,7 @@
 
 import math
 import string
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -35,6 +35,11 @@ _SIDEWAYS_VOTES = 0.2
 _TURN_COST = 0.45
 
 
+Judge = Callable[[Decoded], float]
+"""How much of a line another model knows, in characters. The reader cannot tell which way up
+another script is."""
+
+
 class Analysis(NamedTuple):
     """What the stages made of a page, before any alphabet, pattern or taught model has its say."""
 
@@ -59,7 +64,10 @@ class _Glance(NamedTuple):
 
 
 class Analyser:
-    def __init__(self, model: ReaderModel, priors: Singles | None = None) -> None:
+    def __init__(
+        self, model: ReaderModel, priors: Singles | None = None, judge: Judge | None = None
+    ) -> None:
+        self._judge = judge
         self._model, self._decode = model, Decoder(model, priors)
         self._is_named = np.array([label not in _MARKS for label in self._decode.classes])
         self._is_digit = np.char.isdecimal(self._decode.classes)
@@ -90,7 +98,7 @@ class Analyser:
 
     def _upright(self, page: Page) -> _Glance:
         """The page is turned only if it reads well that way, and clearly better than as it is."""
-        best = self._glance(page, 0)
+        best = as_given = self._glance(page, 0)
         votes, (worth, count) = turn_votes(best.regions), self._worth(best)
         if worth > _READS_WELL * count and votes[0] >= votes.max():
             return best
@@ -102,7 +110,12 @@ class Analyser:
             worth, count = self._worth(rival)
             if worth > max(needed, 0.7 * _READS_WELL * count):
                 best, needed = rival, worth
-        return best
+        if best is as_given or not (judge := self._judge):
+            return best
+        return max(
+            (as_given, best),
+            key=lambda one: sum(judge(text) for _, own in one.shades for text in own if len(text)),
+        )
 
     def _glance(self, page: Page, degrees: int) -> _Glance:
         glance = _Glance(page.turned(degrees), degrees, [], [])

@@ -59,7 +59,10 @@ class Reader:
         self._taught = TaughtReader(model, classes) if isinstance(model, Model) else None
         if self._taught:
             self._alphabet = Alphabet(self._taught.classes, alphabet, self._taught.labels)
-            self.analyse, self.doubtful_below = Analyser(self.model), taught.DOUBTFUL_BELOW
+            self.analyse, self.doubtful_below = (
+                Analyser(self.model, judge=self._taught.worth),
+                taught.DOUBTFUL_BELOW,
+            )
         else:
             self._alphabet = Alphabet(classes, alphabet)
             self.analyse, self.doubtful_below = (

@@ -19,7 +19,7 @@ from charrec.model.predictions import MARKS
 from charrec.model.reader import UNKNOWN
 from charrec.reading.decoder import Decoded
 from charrec.reading.glyphs import glyphs_in
-from charrec.reading.patches import spaces_between
+from charrec.reading.patches import spaces_between, with_all_ink
 
 DOUBTFUL_BELOW = 0.7
 """Lower than the reader's: with a few examples, too many right answers would be flagged."""
@@ -82,6 +82,11 @@ class TaughtReader:
         is_word = self._is_word[weighed.argmax(axis=1)]
         after_space[1:] |= is_word[1:] | is_word[:-1]
         return replace(text, chances=weighed, boxes=boxes[path], after_space=after_space)
+
+    def worth(self, text: Decoded) -> float:
+        """About the number of characters in a line that the model is sure of."""
+        [whole] = with_all_ink([text])
+        return float(self(whole, np.ones(len(self.classes), np.float32)).sureness.sum())
 
     def _chances(self, images: list[np.ndarray]) -> Singles:
         model = self._model

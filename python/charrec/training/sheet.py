@@ -3,6 +3,7 @@
 import logging
 import os
 import unicodedata
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,7 @@ from charrec.errors import (
     listing,
 )
 from charrec.reading import Box, Page, Reader, drawing
+from charrec.reading.analysis import Analysis
 from charrec.reading.decoder import Decoded
 from charrec.reading.glyphs import Glyph, glyphs_in
 from charrec.reading.pages import only_page
@@ -46,10 +48,19 @@ def cut_sheet(source: Any, text: str) -> Dataset:
     characters = [_characters(line) for line in text.split("|")]
     if not all(characters):
         raise DataError("`text` has an empty line; write it as ABC, or as ABC|DEF")
-    is_file = isinstance(source, str | os.PathLike)
-    analysis = Reader().analyse(only_page(source, "a sheet must have one"))
+    reader, page = Reader(), only_page(source, "a sheet must have one")
+    analysis = reader.analyse(page)
+    if analysis.turned and not set(text) <= {"|", *reader.model.characters}:
+        # The reader cannot tell which way up another script is.
+        with suppress(SheetError):
+            return _cut(source, reader.analyse(page, may_turn=False), text, characters)
     if analysis.turned:
         log.info("Turned the sheet by %d degrees.", analysis.turned)
+    return _cut(source, analysis, text, characters)
+
+
+def _cut(source: Any, analysis: Analysis, text: str, characters: list[list[str]]) -> Dataset:
+    is_file = isinstance(source, str | os.PathLike)
     page, rows = analysis.page, list(map(with_all_ink, analysis.rows))
     lines, texts = _matched(rows, characters)
     words = [line.replace(",", " ").split() for line in text.split("|")]

@@ -23,11 +23,11 @@ from charrec.training.tasks import sources
 
 log = logging.getLogger("charrec")
 _TAKEN = ("data", "start", "seed", "validation", "epochs", "lr", "target", "sheet", "header")
-_HELD_BACK, _RATE, _BATCH = 0.2, 6e-4, 32
+_HELD_BACK, _RATE, _BATCH = 0.2, 3e-4, 32
 # Of each example, so many jittered strips are cut, to give about this many in all.
-_COPIES, _STRIPS = (3, 80), 2800
+_COPIES, _STRIPS = (3, 80), 3200
 # Strips of rehearsal to one of the examples'.
-_REHEARSED = 0.6
+_REHEARSED = 1.0
 # The weights stop at this share of the way from the old to the new. That loses little of what was
 # learnt, and keeps most of what was known (Wortsman and others, 2022).
 _BLEND = 0.75

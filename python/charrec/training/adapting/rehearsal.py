@@ -23,7 +23,10 @@ _FONTS = (
     *("DejaVuSerif-Italic", "STIXGeneral", "STIXGeneralBol", "STIXGeneralItalic"),
 )
 _HEIGHT = 24
-_BY_HAND = 0.25
+_Glyph = tuple[Image.Image, float, float, float]
+"""Its ink, its corner from the start of the baseline, and its advance."""
+# The shares of lines that are as if written by hand; of those, numbers; and of lines on a rule.
+_BY_HAND, _NUMBERS, _RULED = 0.5, 0.6, 0.3
 
 
 def strips(
@@ -41,7 +44,7 @@ def strips(
         is_by_hand = random.random() < _BY_HAND
         text = (
             _number(random)
-            if is_by_hand
+            if is_by_hand and random.random() < _NUMBERS
             else " ".join(_word(words, signs, random) for _ in range(2))
         )
         pixels, boxes = _written(text, _FONTS[random.integers(len(_FONTS))], is_by_hand, random)
@@ -86,8 +89,8 @@ def _written(
     boxes, x = np.full((len(text), 4), np.nan), float(_HEIGHT)
     for box, character in zip(boxes, text, strict=True):
         ink, left, top, advance = (
-            _by_hand(character, random)
-            if is_by_hand and character.isdigit()
+            _by_hand(character, font, random)
+            if is_by_hand and character != " "
             else _glyph(font, character)
         )
         corner = round(x + left), round(1.75 * _HEIGHT + top)
@@ -96,14 +99,16 @@ def _written(
             box[:] = *corner, corner[0] + ink.width, corner[1] + ink.height
         x += advance
     canvas = canvas.crop((0, 0, round(x) + _HEIGHT, canvas.height))
+    if random.random() < _RULED:
+        level = _HEIGHT * random.uniform(1.7, 2.1)
+        ImageDraw.Draw(canvas).line((0, level, canvas.width, level), int(random.integers(50, 200)))
     blurred = np.asarray(canvas.filter(ImageFilter.GaussianBlur(random.uniform(0, 1.2))))
     grain = random.normal(30, random.uniform(0, 12), blurred.shape)
     return (blurred + grain).clip(0, 255).astype(np.uint8), boxes
 
 
 @cache
-def _glyph(font: str, character: str) -> tuple[Image.Image, float, float, float]:
-    """Its ink, its corner from the start of the baseline, and its advance."""
+def _glyph(font: str, character: str) -> _Glyph:
     face = _face(font)
     left, top, right, bottom = face.getbbox(character, anchor="ls")
     ink = Image.new("L", (int(right - left), int(bottom - top)))
@@ -119,16 +124,16 @@ def _face(font: str) -> fonts.Font:
     )
 
 
-def _by_hand(digit: str, random: np.random.Generator) -> tuple[Image.Image, float, float, float]:
-    forms = _digit_forms()[digit]
-    ink = Image.fromarray(
-        image.crop(
-            image.distort(forms[random.integers(len(forms))], 0.8, int(random.integers(2**31)))
-        )
-    )
-    height = round(_HEIGHT * random.uniform(0.85, 1.15))
-    ink = ink.resize((max(2, round(ink.width * height / ink.height)), height))
-    return ink, 0, random.normal(-height, 1.5), ink.width + _HEIGHT * random.uniform(0, 0.3)
+def _by_hand(character: str, font: str, random: np.random.Generator) -> _Glyph:
+    """One of the built-in digits or a glyph of the font, bent out of shape."""
+    upright, _, top, _ = _glyph(font, character)
+    forms = _digit_forms().get(character)
+    form = np.pad(upright, 4) if forms is None else forms[random.integers(len(forms))]
+    ink = Image.fromarray(image.crop(image.distort(form, 0.9, int(random.integers(2**31)))))
+    height = max(2, round(upright.height * random.uniform(0.8, 1.2)))
+    width = max(2, round(ink.width * height / ink.height * random.uniform(0.7, 1.2)))
+    gap = _HEIGHT * random.uniform(0, 0.3)
+    return ink.resize((width, height)), 0, random.normal(top, 1.5), width + gap
 
 
 @cache
