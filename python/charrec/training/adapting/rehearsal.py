@@ -128,7 +128,7 @@ def _by_hand(character: str, font: str, random: np.random.Generator) -> _Glyph:
     """One of the built-in digits or a glyph of the font, bent out of shape."""
     upright, _, top, _ = _glyph(font, character)
     forms = _digit_forms().get(character)
-    form = np.pad(upright, 4) if forms is None else forms[random.integers(len(forms))]
+    form = np.pad(np.asarray(upright), 4) if forms is None else forms[random.integers(len(forms))]
     ink = Image.fromarray(image.crop(image.distort(form, 0.9, int(random.integers(2**31)))))
     height = max(2, round(upright.height * random.uniform(0.8, 1.2)))
     width = max(2, round(ink.width * height / ink.height * random.uniform(0.7, 1.2)))
