@@ -25,6 +25,7 @@ __all__ = [
     "find_lines",
     "finer_parts",
     "predict",
+    "ridge",
     "rows",
     "set_process_pool",
     "set_thread_pool",
