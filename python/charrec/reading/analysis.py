@@ -3,6 +3,7 @@
 import math
 import string
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -27,6 +28,8 @@ MAX_LINES = 20_000
 _LINES_AT_ONCE = 128
 # These say nothing of which way up a page is.
 _MARKS = string.punctuation + " " + UNKNOWN + "°±×÷"
+# Nor do these, and any lattice or row of holes gives them; so they count neither for nor against.
+_ROUND = ["0", "O", "o"]
 # A page whose characters are worth this much on average is upright, unless the finder objects.
 _READS_WELL = 0.72
 # Quarter turns are tried if the finder gives them this share of the votes for upright.
@@ -70,6 +73,7 @@ class Analyser:
         self._judge = judge
         self._model, self._decode = model, Decoder(model, priors)
         self._is_named = np.array([label not in _MARKS for label in self._decode.classes])
+        self._is_round = np.isin(self._decode.classes, _ROUND)
         self._is_digit = np.char.isdecimal(self._decode.classes)
 
     def __call__(self, page: Page, may_turn: bool = True) -> Analysis:
@@ -145,21 +149,21 @@ class Analyser:
         return texts
 
     def _reviewed(self, pyramid: _core.Pyramid, texts: list[Decoded]) -> list[Decoded]:
-        texts = reviewed(texts, lambda lines: self._read(pyramid, lines), self._decode.classes)
+        # The holes in another script would pass for light noughts.
+        may_flip = self._judge is None
+        texts = reviewed(texts, partial(self._read, pyramid), self._decode.classes, may_flip)
         return [without_false_spaces(text, self._is_digit) for text in texts]
 
     def _worth(self, glance: _Glance) -> tuple[float, int]:
         """About the number of sure letters and digits; and the number of characters."""
-        texts = [
-            text
+        chances = [
+            text.chances[~self._is_round[text.chances.argmax(axis=1)]]
             for _, own in glance.shades
             for text in own
             if len(text) and choice.presence(text) > 0.5
         ]
-        worth = sum(
-            float(((text.chances * self._is_named).max(axis=1) ** 2).sum()) for text in texts
-        )
-        return worth, sum(map(len, texts))
+        worth = sum(float(((one * self._is_named).max(axis=1) ** 2).sum()) for one in chances)
+        return worth, sum(map(len, chances))
 
 
 def _span(text: Decoded) -> dict[str, object]:

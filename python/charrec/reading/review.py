@@ -33,7 +33,9 @@ _PART = 30
 _TALL = frozenset("0123456789ABCDEFGHIKLMNOPRSTUVWXYZbdhkl")
 
 
-def reviewed(texts: list[Decoded], read: Read, classes: Sequence[str]) -> list[Decoded]:
+def reviewed(
+    texts: list[Decoded], read: Read, classes: Sequence[str], may_flip: bool = True
+) -> list[Decoded]:
     is_tall = np.array([label in _TALL for label in classes])
 
     def again(lines_of: dict[int, list[Line]]) -> dict[int, list[Decoded]]:
@@ -43,7 +45,7 @@ def reviewed(texts: list[Decoded], read: Read, classes: Sequence[str]) -> list[D
         return {n: [texts[n], *(next(found) for _ in lines)] for n, lines in lines_of.items()}
 
     texts = [part for text in texts for part in _in_parts(text)]
-    poor = {n: _searched(text) for n, text in enumerate(texts) if _is_poor(text)}
+    poor = {n: _searched(text, may_flip) for n, text in enumerate(texts) if _is_poor(text)}
     for n, views in again(poor).items():
         texts[n] = max(views, key=log_odds)
     unsure = {
@@ -80,10 +82,12 @@ def _is_poor(text: Decoded) -> bool:
     return text.line.strength > 0.5 and (not len(text) or float(text.sureness.mean()) < _POOR)
 
 
-def _searched(text: Decoded) -> list[Line]:
+def _searched(text: Decoded, may_flip: bool) -> list[Line]:
     """The other polarity is tried only if the strip does not clearly have this one."""
     line = text.line
-    flipped = [line._replace(light=not line.light)] * (skew(text.pyramid, line) > _CLEAR_SKEW)
+    flipped = [line._replace(light=not line.light)] * (
+        may_flip and skew(text.pyramid, line) > _CLEAR_SKEW
+    )
     return flipped + [line._replace(height=factor * line.height) for factor in _SEARCHED_HEIGHTS]
 
 
