@@ -83,7 +83,8 @@ class Workspace:
         """A page that someone has checked or removed in the meantime stays as it is."""
         with self._lock:
             old = self._entries.get(number)
-            if old and not old.has_work and old[:3] == _entry(record)[:3]:
+            source = record.fingerprint, record.page
+            if old and not old.has_work and (old.fingerprint, old.page) == source:
                 files.write(self.picture_path(number), jpeg)
                 self._save(number, record)
 

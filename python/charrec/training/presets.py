@@ -20,7 +20,7 @@ _INKED_RIM = 12
 _LM_OPERATIONS = 1.5e9
 # More rows than this are passed over too few times to be learnt by heart.
 _MAX_TUNED_ROWS = 20_000
-# With more images, and more of each class, back-propagation is quicker and as accurate.
+# With more images, and more of each class, back-propagation is quicker.
 _MAX_RIDGE_IMAGES, _MAX_RIDGE_EXAMPLES = 10_000, 30
 
 

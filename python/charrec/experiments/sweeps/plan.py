@@ -22,7 +22,7 @@ from charrec.errors import (
 from charrec.experiments.runs import Outcome, Run, Source
 from charrec.experiments.sweeps import grid, journal, results
 from charrec.experiments.sweeps.workers import executor
-from charrec.model import Model, codes
+from charrec.model import Model, Recipe, codes
 from charrec.text import csv_text
 from charrec.threads import own_threads
 from charrec.training import Options, build_recipe, check_options, fit, training_data
@@ -50,10 +50,12 @@ class Sweep:
             choices["hidden"] = [(size,) for size in self._hidden_sizes(choices)]
         self.varied = [name for name in given if len(choices[name]) > 1]
         self.recipes = grid.combinations(choices, self.repeats)
-        if "classifier" not in given and len(set(map(self._is_ridge, self.recipes))) > 1:
+        built = self._built_recipes()
+        if "classifier" not in given and len({recipe.ridge is None for recipe in built}) > 1:
             log.info("Some recipes need back-propagation, so all get it, to be compared fairly.")
             self.recipes = [choice | {"classifier": "bp"} for choice in self.recipes]
-        self.runs = self._plan()
+            built = self._built_recipes()
+        self.runs = self._plan(built)
 
     @property
     def name(self) -> str:
@@ -102,9 +104,11 @@ class Sweep:
         # The data is loaded, and stays out of what is sent to each worker.
         return check_options(self._fixed | choice | {"data": None})
 
-    def _is_ridge(self, choice: grid.Choice) -> bool:
-        options = self._options(choice)
-        return bool(build_recipe(options, self.source.parts(options.per_class, 0).fitting).ridge)
+    def _built_recipes(self) -> list[Recipe]:
+        return [
+            build_recipe(options, self.source.parts(options.per_class, 0).fitting)
+            for options in map(self._options, self.recipes)
+        ]
 
     def _hidden_sizes(self, choices: dict[str, list[Any]]) -> list[int]:
         shaping = {
@@ -120,13 +124,12 @@ class Sweep:
         )
         return grid.hidden_sizes(inputs, outputs.shape[1])
 
-    def _plan(self) -> list[Run]:
+    def _plan(self, built: list[Recipe]) -> list[Run]:
         source, runs = self.source, []
         prints = [part.fingerprint() for part in (source.data, source.test) if part]
         shared = [_core.VERSION, prints, source.test_per_class, source.levels, source.seed]
-        for choice in self.recipes:
+        for choice, recipe in zip(self.recipes, built, strict=True):
             options = self._options(choice)
-            recipe = build_recipe(options, source.parts(options.per_class, 0).fitting)
             Noise(recipe.noise_kind, max(source.levels))
             runs += [
                 Run(_digest([shared, recipe, choice, repeat]), options, repeat)
