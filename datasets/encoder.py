@@ -21,8 +21,7 @@ from charrec.features import Preparation
 from charrec.network.conv import ConvNetwork, Convolution, Transcript
 from charrec.network.encoder import ENCODER_FILE, LAYERS, PICTURE
 from datasets.pages import typefaces
-from datasets.pages.paper import smooth_noise
-from datasets.pages.sampler import Sampler
+from datasets.pages.sampler import Sampler, smooth_noise
 from datasets.pages.sources import pen_drawings
 
 # How often a class of each set is drawn. Those with few classes have far more writers.

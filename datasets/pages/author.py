@@ -46,12 +46,13 @@ class Author:
             return typefaces.printed_style(self.font(group), self.random, 0.3, 0.85)
         return typefaces.printed_style(self.font(group), self.random, 0.04)
 
-    def hand(self) -> Style:
+    def hand(self, tilting: float = 0.2) -> Style:
         random = self.random
         font = self.font("hand" if random.chance(0.9) else "hand_capitals")
-        if random.chance(0.1):
-            return typefaces.printed_style(font, random, 0)
-        writer = Writer(self.sources.shapes, font, random)
+        if random.chance(0.11):
+            printed, reach = typefaces.printed_style(font, random, 0), random.uniform(0, 0.05)
+            return lambda text: printed(text).wobbled(reach, random)
+        writer = Writer(self.sources.shapes, font, random, tilting)
         scanned = scanned_style(self.sources.scans, random) if random.chance(0.3) else writer
 
         def draw(text: str) -> Lettering:
@@ -60,6 +61,11 @@ class Author:
             return _struck_out(line, random) if len(text) < 9 and random.chance(0.012) else line
 
         return draw
+
+    def real_word(self) -> Lettering:
+        random = self.random
+        word = random.choice(self.sources.words).wobbled(random.uniform(0, 0.035), random)
+        return word.slanted(random.gauss(0.08, 0.15)).widened(random.factor(0.15))
 
     def sheet(self, width: float, height: float) -> Scene:
         """Paper of any shade, perhaps with a texture or a pattern. The sides are in pixels."""
@@ -94,6 +100,10 @@ class Author:
             paper.add_squares(scene, self.height, random)
         if random.chance(0.12):
             paper.add_specks(scene, self.height, random)
+        if random.chance(0.1):
+            paper.add_flecks(scene, self.height, random)
+        if random.chance(0.08):
+            paper.add_creases(scene, self.height, random)
         if random.chance(0.08):
             self._add_show_through(scene)
         return scene

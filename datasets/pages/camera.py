@@ -6,8 +6,7 @@ import cv2
 import numpy as np
 
 from charrec.arrays import Floats, Singles
-from datasets.pages.paper import smooth_noise
-from datasets.pages.sampler import Sampler
+from datasets.pages.sampler import Sampler, smooth_noise
 from datasets.pages.scene import Page, Scene
 
 
@@ -42,8 +41,19 @@ def legibility(page: Page, scene: Scene, height: float) -> float:
 def photographed(scene: Scene, height: float, troubles: int, random: Sampler) -> Page:
     """`height` is that of the text which must stay legible."""
     pixels, contrast = scene.pixels, abs(scene.ink - scene.paper)
-    kinds = [_shadow, _uneven_light, _glare, _blur, _shake, _coarse, _patchy, _sharpened, _noise]
-    chosen = random.choices(kinds, [2, 4, 0.8, 4, 1, 1.5, 1.2, 1.5, 4], k=troubles)
+    kinds = [
+        _shadow,
+        _uneven_light,
+        _glare,
+        _fading,
+        _blur,
+        _shake,
+        _coarse,
+        _patchy,
+        _sharpened,
+        _noise,
+    ]
+    chosen = random.choices(kinds, [2, 4, 0.8, 0.8, 4, 1, 1.5, 1.2, 1.5, 4], k=troubles)
     softening = [kind for kind in chosen if kind in (_blur, _shake, _coarse)][:1]
     for kind in kinds:
         if kind in chosen and (kind in softening or kind not in (_blur, _shake, _coarse)):
@@ -102,6 +112,12 @@ def _glare(pixels: Singles, _: Scene, height: float, random: Sampler) -> Singles
     field = smooth_noise(pixels.shape, height * random.uniform(1.5, 6), random)
     veil = np.clip((field - 0.3) * random.log_uniform(0.5, 6), 0, 1) * random.uniform(0.15, 0.6)
     return pixels + veil * (min(1, float(pixels.max()) + 0.15) - pixels)
+
+
+def _fading(pixels: Singles, scene: Scene, height: float, random: Sampler) -> Singles:
+    """A pen that runs dry, or a display that is seen askew at one end."""
+    field = smooth_noise(pixels.shape, height * random.uniform(1, 4), random)
+    return pixels + np.clip(0.3 + 0.3 * field, 0, 0.75) * (scene.paper - pixels)
 
 
 def _blur(pixels: Singles, _: Scene, height: float, random: Sampler) -> Singles:

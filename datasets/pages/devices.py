@@ -27,11 +27,20 @@ def display(author: Author) -> Scene:
     ink, is_lit = ground * (1 - random.uniform(0.2, 0.95)), random.chance(0.25)
     if is_lit:
         ground, ink = random.uniform(0, 0.35), random.uniform(0.55, 1.2)
-    pitch, unit_room = height * random.uniform(1.2, 1.7), 1.5 * height * random.chance(0.35)
-    width = (max(line.aspect for line in lines) + random.log_uniform(0.1, 2.5)) * height + unit_room
-    scene, window = _panel(author, width, pitch * len(lines), ground, ink)
-    _, top, right, _ = window
+    pitch, unit_room = height * random.uniform(1.08, 1.7), 1.5 * height * random.chance(0.35)
+    free = random.log_uniform(0.1, 2.5) * height
+    width = max(line.aspect for line in lines) * height + free + unit_room
+    above, below = (0.4 * height * random.chance(0.2) for _ in range(2))
+    scene, window = _panel(author, width, above + pitch * len(lines) + below, ground, ink)
+    left, top, right, bottom = window
     before = scene.pixels.copy()
+    for room, level in ((above, top + 0.25 * height), (below, bottom - 0.25 * height)):
+        if room:
+            start = random.uniform(left, (left + right) / 2)
+            _caption(author, scene, (start, right), level, height * random.uniform(0.2, 0.32), ink)
+    top += above
+    if free > 0.6 * height and random.chance(0.4):
+        _add_icons(scene, (left, top, left + free - 0.2 * height, top + pitch), random)
     for number, line in enumerate(lines):
         middle, end = (
             top + (number + 0.5) * pitch,
@@ -66,9 +75,37 @@ def display(author: Author) -> Scene:
         scene.pixels += random.uniform(0.3, 1.2) * glow
     if random.chance(0.4):
         paper.add_texture(
-            scene, random.choice(author.sources.scenery), random.uniform(0.03, 0.18), random
+            scene, random.choice(author.sources.scenery), random.uniform(0.03, 0.25), random
         )
+    if random.chance(0.2):
+        _add_glints(scene, window, height, random)
     return scene
+
+
+def _add_icons(scene: Scene, box: paper.Segment, random: Sampler) -> None:
+    """A battery, an arrow or a mark of the mode: smaller than a digit, and as dark."""
+    left, top, right, bottom = box
+    for _ in range(random.randint(1, 3)):
+        side = min(right - left, (bottom - top) * random.uniform(0.15, 0.4))
+        x, y = random.uniform(left, right - side), random.uniform(top, bottom - side)
+        paper.add_shape(
+            scene, (x, y, x + side, y + side * random.uniform(0.5, 1)), random, scene.ink
+        )
+
+
+def _add_glints(scene: Scene, window: paper.Segment, height: float, random: Sampler) -> None:
+    """Spots of light on the glass, and streaks where the rim catches it."""
+    left, top, right, bottom = window
+    cover = np.zeros(scene.pixels.shape, np.uint8)
+    for _ in range(random.randint(1, 4)):
+        if random.chance(0.5):
+            spot = random.uniform(left, right), random.uniform(top, bottom)
+            size = [height * random.log_uniform(0.06, 0.3) for _ in spot]
+        else:
+            spot = random.choice([left, right]), random.uniform(top, bottom)
+            size = [height * random.uniform(0.04, 0.15), random.uniform(0.3, 1) * (bottom - top)]
+        cv2.ellipse(cover, (spot, size, random.gauss(0, 4)), 255, -1, cv2.LINE_AA)
+    scene.paint(cover, 0, 0, random.choice([1, random.random()]))
 
 
 def _shade_from_bezel(scene: Scene, window: paper.Segment, height: float, random: Sampler) -> None:

@@ -3,12 +3,14 @@
 import string
 from itertools import accumulate, pairwise
 
+import cv2
 import numpy as np
 
 from charrec.data.images import fonts
 from datasets.pages import paper, typefaces
 from datasets.pages.author import Author
 from datasets.pages.lettering import Lettering, Style
+from datasets.pages.sampler import smooth_noise
 from datasets.pages.scene import Scene, TrueLine, joined
 from datasets.pages.texts import FOREIGN, ODD
 
@@ -93,6 +95,31 @@ def notes(author: Author) -> Scene:
     return scene
 
 
+def on_a_desk(author: Author) -> Scene:
+    """A line or two on a sheet, with the sheet's edges and what lies around it."""
+    random, height = author.random, author.height
+    scene = author.sheet(random.randint(200, 380), random.randint(130, 260))
+    desk = paper.patch_of(
+        random.choice(random.choice([author.sources.scenery, author.sources.textures])),
+        scene.pixels.shape,
+        random,
+    )
+    size = np.array([scene.width, scene.height])
+    corners = np.array([[0, 0], [1, 0], [1, 1], [0, 1]])
+    outline = np.int32(
+        (corners + (0.5 - corners) * random.arrays.uniform(-0.2, 0.45, (4, 2))) * size
+    )
+    cover = cv2.fillConvexPoly(np.zeros(desk.shape, np.uint8), outline, 255, cv2.LINE_AA) / 255
+    desk *= random.uniform(0.2, 1) * (1 - random.uniform(0, 0.8) * cv2.blur(cover, (9, 9)))
+    scene.pixels = np.float32(desk + cover * (scene.pixels - desk))
+    style = author.style()
+    for middle in np.arange(0.35 * scene.height, 0.7 * scene.height, 2.2 * height)[:2]:
+        line = style(author.texts.line(random.randint(1, 8)))
+        if line.aspect * height < 0.55 * scene.width:
+            scene.lines.append(scene.write(line, 0.23 * scene.width, middle, height))
+    return scene
+
+
 def single_line(author: Author) -> Scene:
     """Cropped closely, as from a form or a cheque. A fifth are one character."""
     random, texts = author.random, author.texts
@@ -107,7 +134,7 @@ def single_line(author: Author) -> Scene:
     )()
     line, height = author.style()(text), author.height
     if author.is_by_hand and random.chance(0.16):
-        line = random.choice(author.sources.words)
+        line = author.real_word()
     left, right, above, below = (height * random.log_uniform(0.02, 1.2) for _ in range(4))
     if random.chance(0.15):
         left, right, above, below = (height * random.uniform(1, 4) for _ in range(4))
@@ -123,13 +150,24 @@ def single_line(author: Author) -> Scene:
         paper.add_rules(
             scene, [side for side in paper.outline(*box) if random.chance(0.6)], height, random
         )
+    if random.chance(0.12):
+        _add_cut_neighbour(author, scene)
     scene.lines.append(scene.write(line, left, above + height / 2, height))
     return scene
 
 
+def _add_cut_neighbour(author: Author, scene: Scene) -> None:
+    """A crop often takes the feet of the line above, or the heads of the one below."""
+    random, height = author.random, author.height * author.random.uniform(0.5, 1)
+    line = (author.style() if random.chance(0.5) else author.typeface())(author.texts.line(8))
+    outside = height * random.uniform(0.22, 0.45)
+    middle = random.choice([-outside, scene.height + outside])
+    scene.write(line, random.uniform(-2 * height, 0.7 * scene.width), middle, height)
+
+
 def real_words(author: Author) -> Scene:
     random, height = author.random, max(author.height, 13)
-    lines = random.choices(author.sources.words, k=random.randint(2, 4))
+    lines = [author.real_word() for _ in range(random.randint(2, 4))]
     pitch = height * random.uniform(1.7, 2.6)
     scene = author.sheet((max(line.aspect for line in lines) + 2) * height, pitch * len(lines))
     for number, line in enumerate(lines):
@@ -143,7 +181,7 @@ def symbols(author: Author) -> Scene:
     """Rows of known or unknown shapes, close or far apart, as on a sheet to teach from."""
     random, shapes = author.random, FOREIGN
     height = author.height = max(author.height, 11)
-    style = author.style()
+    style = author.hand(tilting=0.6) if author.is_by_hand else author.typeface()
     if not author.is_by_hand and random.chance(0.5):
         style, shapes = typefaces.printed_style(fonts.default_font(), random, 0), FOREIGN * 3 + ODD
     known = random.choice(
@@ -349,7 +387,7 @@ def no_text(author: Author) -> Scene:
         pictures = author.sources.scenery if random.chance(0.7) else author.sources.textures
         scene.pixels = paper.patch_of(random.choice(pictures), scene.pixels.shape, random)
     elif random.chance(0.4):
-        noise = paper.smooth_noise(scene.pixels.shape, random.log_uniform(1, 12), random)
+        noise = smooth_noise(scene.pixels.shape, random.log_uniform(1, 12), random)
         scene.pixels = (
             np.float32(noise > random.uniform(-2, 2)) if random.chance(0.4) else 0.5 + 0.2 * noise
         )
@@ -366,7 +404,7 @@ def round_things(author: Author) -> Scene:
     if random.chance(0.5):
         scene = Scene(scene.width, scene.height, random.uniform(0.1, 0.5), random.uniform(0.6, 1))
     relief, unevenness = random.uniform(0, 0.3), random.choice([0, 0.15])
-    faces = scene.ink + relief * (scene.paper - scene.ink) * paper.smooth_noise(
+    faces = scene.ink + relief * (scene.paper - scene.ink) * smooth_noise(
         scene.pixels.shape, random.uniform(1.5, 6), random
     )
     y, x = np.indices(scene.pixels.shape)
@@ -385,11 +423,14 @@ def bare_paper(author: Author) -> Scene:
     scene = author.sheet(random.randint(150, 320), random.randint(100, 220))
     scene.ink = scene.paper * random.uniform(0.7, 1)
     for _ in range(random.randint(1, 3)):
-        noise = paper.smooth_noise(scene.pixels.shape, random.log_uniform(1, 40), random)
+        noise = smooth_noise(scene.pixels.shape, random.log_uniform(1, 40), random)
         creases = np.exp(-np.abs(noise) * random.log_uniform(2, 20))
         scene.pixels += random.log_uniform(0.002, 0.025) * (
             3 * creases if random.chance(0.25) else noise
         )
+    if random.chance(0.4):
+        scene.ink = scene.paper * random.uniform(0.5, 0.9)
+        random.choice([paper.add_flecks, paper.add_creases])(scene, author.height, random)
     if random.chance(0.3):
         levels = np.arange(0, scene.height, author.height * random.uniform(0.8, 2))
         paper.add_rules(scene, [(0, y, scene.width, y) for y in levels], author.height, random)

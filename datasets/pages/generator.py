@@ -15,9 +15,10 @@ Layout = Callable[[Author], Scene]
 
 # How many pages have each layout. A table or a paragraph holds far more characters than a plate.
 LAYOUTS: dict[Layout, float] = {
-    documents.prose: 13,
+    documents.prose: 14,
     documents.full_page: 1,
     documents.notes: 5,
+    documents.on_a_desk: 3,
     documents.single_line: 26,
     documents.real_words: 1.5,
     documents.symbols: 10,

@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 
 from charrec.arrays import Grey, Singles
+from datasets.pages import haste
 from datasets.pages.lettering import HEIGHT, NO_BOX, Lettering, Placed, Style, composed, supported
 from datasets.pages.pen_shapes import CAPITAL, DESCENDER, SMALL, allographs, font_shape
 from datasets.pages.sampler import Sampler
@@ -16,12 +17,13 @@ Shapes = Mapping[str, Sequence[Sequence[Singles]]]
 """For each character, sets of its shapes by real writers. Each set is drawn from equally."""
 
 _LEAVES_AT_THE_TOP = "orvw0"
-_STEPS = np.linspace(0, 1, 40, dtype=np.float32)[:, None]
-_BEZIER = np.hstack([(1 - _STEPS) ** 2, 2 * _STEPS * (1 - _STEPS), _STEPS**2])
+# These stay themselves when the pen is not lifted between their strokes.
+_DRAGGED = "457ABDEFHKPRTXfktx+×"
 
 
 class Writer:
-    def __init__(self, shapes: Shapes, font: Path, random: Sampler) -> None:
+    def __init__(self, shapes: Shapes, font: Path, random: Sampler, tilting: float) -> None:
+        """`tilting` is the chance that each character is turned, though the line is level."""
         self._shapes, self._font, self._random = shapes, font, random
         self._sources: dict[Callable[[str], Singles | None], float] = {
             self._real_shape: random.choice([0.2, 1, 8]),
@@ -32,19 +34,22 @@ class Writer:
         self._haste = random.uniform(0.25, 1.15)
         self._small = random.uniform(0.42, 0.72)
         self._levels = (-random.uniform(0.25, 0.6), 0, self._small, 1, 2)
-        self._width = 1.03 * random.factor(0.16) / CAPITAL
+        self._width = random.weighted({1.05: 8, 0.68: 1}) * random.factor(0.16) / CAPITAL
         self._lean = random.gauss(0.06, 0.13) + random.uniform(0.1, 0.45) * random.chance(0.2)
-        self._tilt = random.gauss(0, 0.25) * random.chance(0.25)
+        self._tilt = random.gauss(0, 0.3) * random.chance(tilting)
         self._step = random.uniform(0, 0.3) * random.chance(0.3)
         self._joins = random.weighted({0: 5, 0.3: 2, 0.9: 3})
+        self._drags, self._hooks = (random.weighted({0.02: 3, 0.6: 1}) for _ in range(2))
+        if self._joins > 0.5:
+            self._sources[self._drawn_shape] *= 2
         gaps = {random.uniform(-0.03, 0.1): 2.5, random.uniform(0.08, 0.3): 5, random.random(): 1.5}
         self._gap = random.weighted(gaps)
         self._space = 0.8 * max(self._gap, 0) + random.uniform(0.4, 0.9)
         self._tucks_points = random.chance(0.3)
         self._zeros = random.uniform(0.5, 0.85) if random.chance(0.25) else 1
-        self._pen = _pen(
-            random.weighted({1: 1.3, 2: 3.5, 3: 4, 4: 2.5, 5: 1.3, 6: 0.6, 7: 0.3}), random
-        )
+        pen = random.weighted({1: 1.3, 2: 3.5, 3: 4, 4: 2.5, 5: 1.3, 6: 0.6, 7: 0.3})
+        # A broad pen would fill the loops of a narrow hand.
+        self._pen = _pen(min(pen, round((self._width * CAPITAL) ** 2 * 5.5 + 0.6)), random)
         self._hairlines = random.uniform(0.3, 0.9) if random.chance(0.15) else 0
         self._fading = random.uniform(0, 0.65) * random.chance(0.4)
 
@@ -94,19 +99,26 @@ class Writer:
             knots, spline = self._random.choice(allographs()[character])
             self._habits[character] = knots + 0.3 * noise(knots.shape, np.float32), spline
         knots, spline = self._habits[character]
-        return spline @ (knots + 0.25 * self._haste * noise(knots.shape, np.float32))
+        path = spline @ (knots + 0.25 * self._haste * noise(knots.shape, np.float32))
+        if character.isalnum() and self._random.chance(self._hooks):
+            return haste.with_hooks(path, self._random)
+        if character in _DRAGGED and self._random.chance(self._drags):
+            return haste.with_drags(path, self._random)
+        return path
 
     def _placed(self, character: str, previous: str) -> Singles:
         """In heights, with its left edge at 0 and y upwards from the baseline."""
-        random, haste = self._random, self._haste
+        random, spread = self._random, self._haste
         shape = random.weighted(self._sources)(character)
-        x, y = (self._drawn_shape(character) if shape is None else shape).T
+        x, y = haste.bent(
+            self._drawn_shape(character) if shape is None else shape, spread, random
+        ).T
         y = np.interp(y, (2 * DESCENDER, 0, SMALL, CAPITAL, 2 * CAPITAL), self._zones(character))
-        size = random.factor(0.075 * haste)
+        size = random.factor(0.075 * spread)
         size *= self._zeros if character == "0" and previous in "0123456789.," else 1
-        x = (x - x.min()) * self._width * size * random.factor(0.1 * haste)
-        x += random.gauss(0, 0.08 * haste) * y
-        y = 0.3 + (y - 0.3) * size + random.gauss(0, 0.04 * haste) + random.gauss(0, 0.08) * x
+        x = (x - x.min()) * self._width * size * random.factor(0.1 * spread)
+        x += random.gauss(0, 0.08 * spread) * y
+        y = 0.3 + (y - 0.3) * size + random.gauss(0, 0.04 * spread) + random.gauss(0, 0.08) * x
         if character == "/":
             y = 0.5 + (y - 0.5) * random.uniform(0.9, 1.35)
         elif character.isalnum():
@@ -121,7 +133,7 @@ class Writer:
         if previous.isalpha() and character.islower():
             return self._random.chance(self._joins * (1 if previous.islower() else 0.3))
         habit = self._joins * (0.8 if previous == character == "0" else 0.2)
-        return previous in "025" and character.isdigit() and self._random.chance(habit)
+        return previous in "0257" and character.isdigit() and self._random.chance(habit)
 
     def _join(self, before: Singles, after: Singles, at_top: bool) -> Singles:
         level = min(before[:, 1].max(), 1) if at_top else 0.1
@@ -129,7 +141,7 @@ class Writer:
         level = max(level, 0.7 * self._small)
         end = after[np.argmin(after[:, 0] + np.abs(after[:, 1] - level))]
         sag = ((start[0] + end[0]) / 2, min(start[1], end[1]) - self._random.uniform(0, 0.12))
-        return _BEZIER @ np.array([start, sag, end])
+        return haste.curve(start, np.float32(sag), end)[::2]
 
     def _inked(self, text: str, shapes: list[Singles], joins: list[Singles]) -> Lettering:
         random = self._random

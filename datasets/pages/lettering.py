@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 
 from charrec.arrays import Grey, Singles
+from datasets.pages.sampler import Sampler, smooth_noise
 
 HEIGHT = 36
 """The usual height of capitals in a lettering, in pixels."""
@@ -48,6 +49,17 @@ class Lettering:
         boxes[:, 0] += shift - lean * levels - spread
         boxes[:, 2] += shift - lean * levels + spread
         return replace(self, ink=ink, boxes=boxes)
+
+    def wobbled(self, reach: float, random: Sampler) -> Self:
+        """Each part is moved by about `reach` heights, so that no two copies are alike."""
+        margin = math.ceil(2 * reach * self.height)
+        ink = np.pad(self.ink, margin)
+        y, x = np.indices(ink.shape, np.float32)
+        across, down = (
+            reach * self.height * smooth_noise(ink.shape, 0.55 * self.height, random) for _ in "xy"
+        )
+        ink = cv2.remap(ink, x + across, y + down, cv2.INTER_LINEAR)
+        return replace(self, ink=ink, boxes=self.boxes + margin, middle=self.middle + margin)
 
 
 Style = Callable[[str], Lettering]

@@ -7,18 +7,12 @@ import cv2
 import numpy as np
 
 from charrec.arrays import Grey, Singles
-from datasets.pages.sampler import Sampler
+from datasets.pages.sampler import Sampler, smooth_noise
 from datasets.pages.scene import Scene
 
 Segment = tuple[float, float, float, float]
 # OpenCV draws at a sixteenth of a pixel with this shift.
 _SHIFT, _FINE = 4, 16
-
-
-def smooth_noise(shape: tuple[int, ...], cell: float, random: Sampler) -> Singles:
-    """Standard normal, and alike over about `cell` pixels."""
-    coarse = random.arrays.standard_normal([int(side / cell) + 2 for side in shape], np.float32)
-    return cv2.resize(coarse, shape[::-1], interpolation=cv2.INTER_CUBIC)
 
 
 def patch_of(picture: Grey, shape: tuple[int, ...], random: Sampler) -> Singles:
@@ -102,6 +96,29 @@ def add_specks(scene: Scene, height: float, random: Sampler) -> None:
         x, y = random.randrange(scene.width), random.randrange(scene.height)
         side = max(1, round(height * random.uniform(0.02, 0.07)))
         scene.fill(x, y, x + side, y + side, scene.shade(random.uniform(0.2, min(1, height / 25))))
+
+
+def add_creases(scene: Scene, height: float, random: Sampler) -> None:
+    """Folds, each with a lit side and a shaded one."""
+    relief = np.zeros(scene.pixels.shape, np.float32)
+    for _ in range(random.randint(2, 14)):
+        start = random.arrays.random(2) * (scene.width, scene.height)
+        steps = random.arrays.normal(0, height * random.uniform(0.4, 2), (random.randint(2, 4), 2))
+        cv2.polylines(relief, [np.int32(start + steps.cumsum(axis=0))], False, 1, 2)
+    relief = cv2.GaussianBlur(relief, (0, 0), random.log_uniform(0.7, 3))
+    shading = np.roll(relief, (2, random.randint(-2, 2)), (0, 1)) - relief
+    scene.pixels += shading * (random.uniform(0.04, 0.3) * (scene.ink - scene.paper))
+
+
+def add_flecks(scene: Scene, height: float, random: Sampler) -> None:
+    """Hairs, fibres and slips of the pen: fainter and smaller than any character."""
+    cover = np.zeros(scene.pixels.shape, np.uint8)
+    for _ in range(random.randint(1, 2 + scene.pixels.size // 8000)):
+        start = random.arrays.random(2) * (scene.width, scene.height)
+        steps = random.arrays.normal(0, height * random.uniform(0.05, 0.2), (3, 2))
+        points = np.int32((start + steps.cumsum(axis=0)) * _FINE)
+        cv2.polylines(cover, [points], False, 255, 1, cv2.LINE_AA, _SHIFT)
+    scene.paint(cover, 0, 0, scene.shade(random.uniform(0.1, 0.4)))
 
 
 def add_shape(scene: Scene, box: Segment, random: Sampler, level: float | None = None) -> None:

@@ -5,7 +5,10 @@ import random
 from collections.abc import Mapping
 from typing import TypeVar
 
+import cv2
 import numpy as np
+
+from charrec.arrays import Singles
 
 T = TypeVar("T")
 
@@ -31,3 +34,9 @@ class Sampler(random.Random):
     def one_of(self, options: str) -> str:
         """Of options that are parted by spaces."""
         return self.choice(options.split())
+
+
+def smooth_noise(shape: tuple[int, ...], cell: float, random: Sampler) -> Singles:
+    """Standard normal, and alike over about `cell` pixels."""
+    coarse = random.arrays.standard_normal([int(side / cell) + 2 for side in shape], np.float32)
+    return cv2.resize(coarse, shape[::-1], interpolation=cv2.INTER_CUBIC)

@@ -36,15 +36,15 @@ def display_style(random: Sampler) -> Style:
     )
     thickness = min(HEIGHT * random.uniform(0.075, 0.19), width / 3)
     masks = _segment_masks(width, thickness, random)
-    dot = round(max(3, thickness * random.uniform(0.8, 1.3)))
-    gap = round(width * random.uniform(0.15, 0.5))
+    dot = round(max(3, thickness * random.uniform(0.65, 1.3)))
+    gap = round(width * random.uniform(0.13, 0.55))
     spot = cv2.getStructuringElement(random.choice([cv2.MORPH_RECT, cv2.MORPH_ELLIPSE]), (dot, dot))
     lean, variant = random.triangular(0.03, 0.45, 0.1) * random.chance(0.7), random.randrange(12)
     ghost = random.uniform(0.03, 0.22) * random.chance(0.3)
     point_room, drop = random.choice([0, 0, dot]), random.choice([0, 0, dot // 2])
     fraction = random.uniform(0.45, 0.85) if random.chance(0.25) else 1
     # Where the decimals are much smaller, that alone may mark them.
-    point_level = 1 if fraction < 0.7 and random.chance(0.5) else 255
+    point_level = 1 if fraction < 0.7 and random.chance(0.5) else random.randint(170, 255)
     # Seen from an angle, the level segments or the upright ones are fainter.
     faint, faintness = random.choice(["adg", "bcef", "a"]), random.choice([1, 1, 0.75, 0.55])
     masks = {name: mask * (faintness if name in faint else 1) for name, mask in masks.items()}

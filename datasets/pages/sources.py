@@ -3,6 +3,7 @@
 Only the training part of each set is read. Its last twentieth is held back.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
@@ -22,7 +23,9 @@ from datasets.pages.texts import Vocabulary
 
 _HELD_BACK = 0.05
 # How often each set is drawn from. The Swiss digits alone have European ones and sevens.
-_SCANS = {"mnist": 5, "swiss-digits": 4, "emnist-capitals": 1, "emnist-small": 5, "bhmsds": 1}
+_SCANS = {"mnist": 5, "swiss-digits": 4, "emnist-capitals": 6, "emnist-small": 5, "bhmsds": 1}
+# LaTeX's script capitals, as people draw them. Their Q is a 2.
+_SCRIPT = re.compile(r"\\math(?:cal|scr)\{([A-PR-Z])\}")
 # Omniglot's alphabets whose letters mostly look like ours, or like marks.
 _FAMILIAR = ("Latin", "Greek", "Cyrillic", "Braille", "Early", "Hebrew", "Tifinagh", "Ojibwe")
 _FAMILIAR += ("Blackfoot", "Inuktitut", "N_Ko", "Armenian", "Anglo", "Mkhedruli", "Syriac", "Malay")
@@ -47,7 +50,7 @@ class Sources:
                 self.shapes[label] += [[on_grid(one, label) for one in skeletons(inks)]] * weight
                 if label.isdigit() or label.isupper():
                     self.scans[label] += [inks] * weight
-        self._add_signs()
+        self._add_pen_drawings()
         self._add_unknown_shapes()
         self.textures = [photo.pixels for photo in self._photos("backgrounds/train")]
         self.scenery = [photo.pixels for photo in self._photos("backgrounds/photos")]
@@ -64,11 +67,14 @@ class Sources:
             inks = image.crop(image.ink(dataset.take(indices[self._part(len(indices))]).images))
             yield label, [ink for ink in inks if max(ink.shape) > 8 and _is_true_to(label, ink)]
 
-    def _add_signs(self) -> None:
+    def _add_pen_drawings(self) -> None:
         found = defaultdict(list)
         for label, strokes in pen_drawings(self._folder / "detexify-signs/train.npz"):
             if label in allographs() and label not in ":~":
                 found[label].append(on_grid(traced(strokes), label))
+        for label, strokes in pen_drawings(self._folder / "detexify-symbols/train.npz"):
+            if script := _SCRIPT.fullmatch(label):
+                found[script[1]].append(on_grid(traced(strokes), script[1]))
         for label, shapes in found.items():
             self.shapes[label].append(shapes[self._part(len(shapes))])
 

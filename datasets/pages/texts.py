@@ -28,7 +28,7 @@ _UNITS = (
     "kWh J N Pa kPa bar psi °C °F ° % % K mol ppm dB rpm km/h m/s mg/L m2 m3 GB MB pcs x µg µF"
 )
 _MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec"
-_CURRENCIES = "$ $ $ € € € £ £ ¥ ¥ USD EUR CHF Rs R$ kr"
+_CURRENCIES = "$ $ $ € € € £ £ ¥ ¥ USD EUR CHF Rs R$ kr RM Rp R zl"
 
 Topic = Callable[[], str]
 
@@ -150,7 +150,9 @@ class Texts:
         random = self._random
         whole = int(self.digits(random.randint(2, 5))) * 10 ** random.choice([0, 0, 1, 2, 3])
         amount = f"{whole:,}".replace(",", random.choice(["", "", ".", ".", ","]))
-        return amount + random.choice(["", "", "-", " -", ".-", ".-", "/-", "/-", "=", ".=", "."])
+        return amount + random.choice(
+            ["", "", "-", " -", ".-", ".-", "/-", "/-", "=", ".=", ".", ",-", "#"]
+        )
 
     def measurements(self) -> Topic:
         """Numbers with the same count of decimals, as down a column."""
