@@ -45,11 +45,27 @@ def test_an_empty_box_is_told_from_a_nought():
     assert empty_boxes(np.asarray(picture), 56).tolist() == [[6, 6, 40, 55]]
 
 
-def test_a_form_that_is_all_grid():
+@pytest.mark.parametrize("degrees", [0, 90, 180, 270])
+def test_a_form_that_is_all_grid_is_set_upright_by_what_is_written(degrees):
     rows = [[str(10 + 7 * n), ""] for n in range(7)]
     text = 'reference = "blank.png"\n[fields.fourth]\nbox = [42, 270, 188, 322]'
     form = save_form(table_picture([["", ""]] * 7), text)
-    assert charrec.read_form(photographed(table_picture(rows), 2), form)["fourth"].text == "31"
+    assert (
+        charrec.read_form(photographed(table_picture(rows), 2, degrees), form)["fourth"].text
+        == "31"
+    )
+
+
+def test_a_field_is_found_where_a_reprint_has_moved_it():
+    picture = filled(**VALUES)
+    picture.paste(picture.crop((200, 140, 700, 216)), (235, 140))
+    assert values(charrec.read_form(picture, save_form())) == VALUES
+
+
+def test_a_field_that_the_picture_cuts_is_read_with_doubt():
+    fields = charrec.read_form(filled(**VALUES).crop((0, 0, 600, 560)), save_form())
+    assert (fields["amount"].text, fields["amount"].doubtful) == ("128.40", True)
+    assert not fields["room"].doubtful
 
 
 def test_a_value_that_fails_its_check_is_doubtful():

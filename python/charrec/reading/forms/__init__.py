@@ -27,6 +27,8 @@ __all__ = ["Fields", "Form", "FormReader", "load_form"]
 _SAME_FORM = 0.4
 # Writing may stray this far out of its box, in heights of the box.
 _MARGIN = 0.35
+# A box that runs further off the picture than this, in its heights, may have lost characters.
+_OVERHANG = 0.2
 # What the lines of a box may be read as. Any other text beside a value may change its meaning.
 _FRAME_MARKS = "|_[]'`:;" + UNKNOWN
 
@@ -53,7 +55,9 @@ class FormReader:
 
     def read(self, page: Page) -> Fields:
         reference, sketch, fields = self._reference, alignment.Sketch(page), Fields()
-        matrix, agreement = alignment.align(reference, sketch)
+        matrix, agreement, _ = alignment.align(
+            reference, sketch, lambda: self._reader.analyse(page).turned
+        )
         fields.is_this_form = agreement > _SAME_FORM
         laid_over = alignment.laid_over(reference, sketch, matrix)
         for name, field in self.form.fields.items():
@@ -75,11 +79,9 @@ class FormReader:
         whole = _around(corners, scale)
         width, height = box.right - box.left, box.bottom - box.top
         zoom = float(np.linalg.norm(corners[3] - corners[0])) / height
-        if not (
-            0.05 < zoom < 20
-            and (corners > -0.2 * zoom * height).all()
-            and (corners < np.add(sketch.grey.shape[::-1], 0.2 * zoom * height)).all()
-        ):
+        beyond = np.maximum(-corners, corners - sketch.grey.shape[::-1])
+        is_cut = beyond.max() > _OVERHANG * zoom * height
+        if not 0.05 < zoom < 20 or beyond.mean(axis=0).max() > 0:
             return Cell.unread(whole)
         margin = _MARGIN * min(width, height)
         from_crop = to_page @ np.array(
@@ -100,9 +102,8 @@ class FormReader:
         ]
         values = self._reader.values(rows, 1, field.pattern)
         if not values:
-            is_written = rows or (
-                not len(empty) and any(_is_inside(one, inner) for one in analysis.unread)
-            )
+            is_unread = not len(empty) and any(_is_inside(one, inner) for one in analysis.unread)
+            is_written = rows or is_unread or is_cut
             return Cell.unread(whole) if is_written else Cell.of((), whole)
         characters = max(
             values, key=lambda value: sum(one.confidence for one in value.characters)
@@ -119,7 +120,9 @@ class FormReader:
                 self._reader.doubtful_below,
             )
         return cell.with_doubt(
-            len(values) > 1 or any(text.strip(_FRAME_MARKS) for text in values[0].left_out)
+            is_cut
+            or len(values) > 1
+            or any(text.strip(_FRAME_MARKS) for text in values[0].left_out)
         )
 
 

@@ -6,7 +6,8 @@ most of it wins.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import cv2
@@ -17,12 +18,16 @@ from charrec.reading.pages import Page
 from charrec.reading.results import Box
 
 # Pages are compared at about this many pixels.
-_PIXELS, _KEYPOINTS, _MIN_MATCHES = 400_000, 1500, 9
+_PIXELS, _KEYPOINTS, _MIN_MATCHES = 400_000, 1000, 9
 # Ink is up to this wide, in those pixels, and matches ink that lies within this many.
 _STROKE, _NEAR = 9, 2
-# A guess that matches this share of the ink ends the search.
-_CONVINCING = 0.75
+# A guess that matches this share of the ink ends the search. One within the second is as good.
+_CONVINCING, _CLOSE = 0.75, 0.05
+# A field is sought within so many of its shorter sides. Each costs this much correlation.
+_FIELD_REACH, _SHIFT_COST = 1.0, 0.2
 _STOP = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 25, 1e-3)
+
+_Guesses = dict[int | None, Floats]
 
 
 class Alignment(NamedTuple):
@@ -30,6 +35,8 @@ class Alignment(NamedTuple):
     """From the reference's small picture to the page's."""
     agreement: float
     """The share of ink that the other has too, beyond chance, for whichever has less."""
+    turn: int | None
+    """The degrees that set the page upright, if they were guessed from an outline."""
 
 
 class Sketch:
@@ -57,70 +64,84 @@ class Sketch:
         self.points = np.array([point.pt for point in points], np.float32)
 
 
-def align(reference: Sketch, page: Sketch) -> Alignment:
-    best = Alignment(np.eye(3), -1.0)
+def align(reference: Sketch, page: Sketch, turn_of_text: Callable[[], int]) -> Alignment:
+    """A grid may fit either way up. Then the page is read, for the turn that sets it upright."""
+    found = [Alignment(np.eye(3), -1.0, None)]
     for guesses, levels in _guesses(reference, page):
-        for guess in guesses:
+        for turn, guess in guesses.items():
             for matrix in (guess, _refined(reference, page, guess, levels)):
-                found = Alignment(matrix, _agreement(reference, page, matrix))
-                best = max(best, found, key=lambda one: one.agreement)
-        if best.agreement > _CONVINCING:
+                found.append(Alignment(matrix, _agreement(reference, page, matrix), turn))
+        found.sort(key=lambda one: -one.agreement)
+        if found[0].agreement > _CONVINCING:
             break
-    return best
+    best = found[0]
+    close = {one.turn for one in found if one.agreement > best.agreement - _CLOSE}
+    if best.turn is None or close <= {0, None}:
+        return best
+    turn = turn_of_text()
+    return next((one for one in found if one.turn == turn), best)
 
 
 def field_shift(reference: Sketch, laid_over: Singles, box: Box) -> Floats:
-    """How far the print around a field lies off, where the paper is bent. In the small picture."""
+    """How far the print around a field lies off, where the paper is bent or a reprint has moved
+    it. In the small picture."""
     left, top, right, bottom = (np.array(box) * reference.zoom).round().astype(int).tolist()
-    reach = max(2, round(0.45 * min(bottom - top, right - left)))
+    side = max(5, min(bottom - top, right - left))
+    reach, rim = round(_FIELD_REACH * side), side // 4
     rows, columns = (
-        slice(max(0, top - 2 * reach), bottom + 2 * reach),
-        slice(max(0, left - 2 * reach), right + 2 * reach),
+        slice(max(0, top - side), bottom + side),
+        slice(max(0, left - side), right + side),
     )
     around = reference.ink.copy()
     # The reference may be filled in, too.
-    around[top + reach // 2 : bottom - reach // 2, left + reach // 2 : right - reach // 2] = 0
+    around[top + rim : bottom - rim, left + rim : right - rim] = 0
     padded = np.pad(laid_over, reach)
     searched = padded[rows.start : rows.stop + 2 * reach, columns.start : columns.stop + 2 * reach]
     scores = cv2.matchTemplate(searched, around[rows, columns], cv2.TM_CCOEFF_NORMED)
     offsets = np.indices(scores.shape)[::-1] - reach
-    # Along a plain rule every shift fits, so the smallest wins.
-    best = np.unravel_index((scores - 0.05 * np.hypot(*offsets) / reach).argmax(), scores.shape)
+    # Along a plain rule every shift fits, and in a grid so does the next cell. The smallest wins.
+    distances = np.hypot(*offsets) / side
+    best = np.unravel_index((scores - _SHIFT_COST * distances).argmax(), scores.shape)
     return offsets[:, best[0], best[1]] * float(scores[best] > 0.3)
 
 
 def laid_over(reference: Sketch, page: Sketch, matrix: Floats) -> Singles:
     """The page's ink, in the place of the reference's."""
-    return np.asarray(
-        cv2.warpPerspective(
-            page.ink, matrix, reference.size, flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-        )
-    )
+    return _warped(page.ink, matrix, reference.size)
 
 
-def _guesses(reference: Sketch, page: Sketch) -> Iterator[tuple[list[Floats], tuple[int, ...]]]:
+def _guesses(reference: Sketch, page: Sketch) -> Iterator[tuple[_Guesses, tuple[int, ...]]]:
     """In groups that are weighed together, each with the reductions at which it needs refining."""
     yield _by_corners(reference, page), (4,)
     is_turned = (reference.size[0] > reference.size[1]) != (page.size[0] > page.size[1])
-    for outline, levels in ((_cells_outline, (8, 4)), (_ink_outline, (8, 4)), (_frame, (16, 8, 4))):
-        ours, theirs = outline(reference), outline(page)
-        turns = (
-            np.roll(theirs, quarters, axis=0) for quarters in ((1, 3) if is_turned else (0, 2))
-        )
-        yield [cv2.getPerspectiveTransform(ours, turned) for turned in turns], levels
+    # Either picture's edge may have cut cells open, or left in rules that run on.
+    our_cells, their_cells = _cells_outline(reference), _cells_outline(page)
+    our_ink, their_ink = _ink_outline(reference), _ink_outline(page)
+    for ours, theirs, levels in (
+        (our_cells, their_cells, (8, 4)),
+        (our_ink, their_ink, (8, 4)),
+        (our_cells, their_ink, (8, 4)),
+        (our_ink, their_cells, (8, 4)),
+        (_frame(reference), _frame(page), (16, 8, 4)),
+    ):
+        guesses: _Guesses = {
+            turn: cv2.getPerspectiveTransform(ours, np.roll(theirs, -turn // 90, axis=0))
+            for turn in ((90, 270) if is_turned else (0, 180))
+        }
+        yield guesses, levels
 
 
-def _by_corners(reference: Sketch, page: Sketch) -> list[Floats]:
+def _by_corners(reference: Sketch, page: Sketch) -> _Guesses:
     if min(len(reference.points), len(page.points)) < _MIN_MATCHES:
-        return []
+        return {}
     pairs = cv2.BFMatcher(cv2.NORM_HAMMING).knnMatch(reference.descriptors, page.descriptors, 2)
     clear = [first for first, second in pairs if first.distance < 0.85 * second.distance]
     if len(clear) < _MIN_MATCHES:
-        return []
+        return {}
     ours = reference.points[[one.queryIdx for one in clear]]
     theirs = page.points[[one.trainIdx for one in clear]]
     matrix, _ = cv2.findHomography(ours, theirs, cv2.USAC_MAGSAC, 3.0)
-    return [] if matrix is None else [matrix]
+    return {} if matrix is None else {None: matrix}
 
 
 def _frame(sketch: Sketch) -> Singles:
@@ -167,22 +188,21 @@ def _refined(reference: Sketch, page: Sketch, matrix: Floats, levels: tuple[int,
             cv2.resize(one.ink, None, fx=1 / factor, fy=1 / factor, interpolation=cv2.INTER_AREA)
             for one in (reference, page)
         )
-        small = shrink @ matrix @ np.linalg.inv(shrink)
-        try:
-            small = cv2.findTransformECC(
-                ours,
-                theirs,
-                (small / small[2, 2]).astype(np.float32),
-                cv2.MOTION_HOMOGRAPHY,
-                _STOP,
-                None,
-                3,
-            )[1]
-        except cv2.error:
-            # It did not converge, so the guess stays.
-            continue
-        matrix = np.linalg.inv(shrink) @ small @ shrink
+        grow = np.linalg.inv(shrink)
+        # A small correction to a page that is nearly in place converges far more often.
+        theirs = _warped(theirs, shrink @ matrix @ grow, ours.shape[::-1])
+        with suppress(cv2.error):  # If it does not, the guess stays.
+            start = np.eye(3, dtype=np.float32)
+            _, step = cv2.findTransformECC(
+                ours, theirs, start, cv2.MOTION_HOMOGRAPHY, _STOP, None, 3
+            )
+            matrix = matrix @ grow @ step @ shrink
     return matrix
+
+
+def _warped(ink: Singles, matrix: Floats, size: Sequence[int]) -> Singles:
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    return np.asarray(cv2.warpPerspective(ink, matrix, size, flags=flags))
 
 
 def _agreement(reference: Sketch, page: Sketch, matrix: Floats) -> float:
