@@ -71,6 +71,14 @@ def test_the_wheels_of_a_counter_are_one_number():
     assert charrec.read(typeset("4  8  2  0  6"), pattern="number", largest=True).text == "48206"
 
 
+def test_the_largest_number_is_doubtful_if_it_may_be_part_of_one():
+    parted, alone = (
+        charrec.read(typeset(text), pattern="number", largest=True)
+        for text in ("12 471", "Sum 471")
+    )
+    assert [word.doubtful for word in parted.words + alone.words] == [True, False]
+
+
 def test_a_folder_of_meters_gives_a_row_each_with_its_time(run):
     exif = Image.Exif()
     exif.get_ifd(ExifTags.IFD.Exif)[ExifTags.Base.DateTimeOriginal] = "2026:03:11 14:35:02"

@@ -1,7 +1,10 @@
 """Each stage alone, with a fake network in place of the learnt one."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
+from PIL import Image, ImageOps
 
 from charrec import _core
 from charrec.model import ReaderModel, bundled_reader
@@ -11,7 +14,9 @@ from charrec.reading.choice import choose
 from charrec.reading.decoder import Decoder
 from charrec.reading.finder import Line, survey
 from charrec.reading.recogniser import score_columns
+from charrec.reading.second_opinion import with_second_opinion
 from charrec.reading.spacing import without_false_spaces
+from tests.drawings import typeset
 
 CHARACTERS = UNKNOWN + " 0157/Oacot"
 PAPER = _core.Pyramid(np.full((100, 400), 255, np.uint8))
@@ -107,6 +112,32 @@ def test_of_two_readings_of_the_same_ink_the_surer_stays():
     unsure = decoded(["_", {"1": 0.6, "7": 0.4}, "_", {"5": 0.4, "0": 0.6}])
     kept, unread = choose([unsure, decoded("_7_5")])
     assert (list(map(spelt, kept)), unread) == (["75"], [])
+
+
+@pytest.mark.parametrize(("ink", "texts"), [(40, ["705", "1"]), (240, ["705"])])
+def test_an_unsure_line_far_fainter_than_the_page_is_only_reported(ink, texts):
+    grey = np.full((100, 400), 255, np.uint8)
+    grey[41:59, ::10], grey[76:94, ::10] = 0, ink
+    lines = [
+        decoded("_7_0_5"),
+        decoded(["_", {"1": 0.6, "7": 0.4}], Line([[0, 85], [400, 85]], 18, strength=1)),
+    ]
+    kept, unread = choose([replace(line, pyramid=_core.Pyramid(grey)) for line in lines])
+    assert (list(map(spelt, kept)), len(unread)) == (texts, 2 - len(texts))
+
+
+def test_a_second_opinion_settles_a_close_call_between_digits_only():
+    picture = np.asarray(typeset("7", 40).convert("L"))
+    rows, columns = picture.shape
+    text = replace(
+        decoded([{"1": 0.5, "7": 0.4, "/": 0.1}]),
+        pyramid=_core.Pyramid(picture),
+        boxes=np.float32([ImageOps.invert(Image.fromarray(picture)).getbbox()]),
+        line=Line([[0, rows / 2], [columns, rows / 2]], 30),
+    )
+    [settled] = with_second_opinion([text], ["", *CHARACTERS])
+    assert (spelt(text), spelt(settled)) == ("1", "7")
+    assert settled.chances[0, 1 + CHARACTERS.index("/")] == pytest.approx(0.1, abs=1e-3)
 
 
 def test_a_line_that_gives_nothing_is_reported():

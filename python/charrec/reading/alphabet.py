@@ -24,6 +24,10 @@ class Answer(NamedTuple):
     alternatives: tuple[tuple[str, float], ...]
     is_left_out: bool = False
 
+    def doubted(self) -> "Answer":
+        halved = tuple((text, round(chance / 2, 4)) for text, chance in self.alternatives)
+        return self._replace(confidence=round(self.confidence / 2, 4), alternatives=halved)
+
 
 class Alphabet:
     def __init__(

@@ -20,6 +20,7 @@ from charrec.reading.finder import Line, Region, find_lines, survey, turn_votes
 from charrec.reading.pages import Page
 from charrec.reading.recogniser import score_columns
 from charrec.reading.review import reviewed
+from charrec.reading.second_opinion import with_second_opinion
 from charrec.reading.shades import shades
 from charrec.reading.smudges import with_smudges_doubted
 from charrec.reading.spacing import without_false_spaces
@@ -82,6 +83,7 @@ class Analyser:
             text for pyramid, texts in glance.shades for text in self._reviewed(pyramid, texts)
         ]
         kept, unread = choice.choose(candidates)
+        kept = self._settled(kept)
         rows = [
             [with_smudges_doubted(kept[index]) for index in row]
             for row in _core.rows(list(map(_span, kept)))
@@ -92,7 +94,7 @@ class Analyser:
 
     def read_at(self, pyramid: _core.Pyramid, lines: Sequence[Line]) -> list[Decoded]:
         """Lines whose place is known without the finder, as in the cell of a table."""
-        return self._reviewed(pyramid, self._read(pyramid, lines))
+        return self._settled(self._reviewed(pyramid, self._read(pyramid, lines)))
 
     def spelt(self, texts: Sequence[Decoded]) -> str:
         """The likeliest characters, without spaces."""
@@ -154,13 +156,17 @@ class Analyser:
         texts = reviewed(texts, partial(self._read, pyramid), self._decode.classes, may_flip)
         return [without_false_spaces(text, self._is_digit) for text in texts]
 
+    def _settled(self, texts: list[Decoded]) -> list[Decoded]:
+        # A taught model reads every character again anyway.
+        return texts if self._judge else with_second_opinion(texts, self._decode.classes)
+
     def _worth(self, glance: _Glance) -> tuple[float, int]:
         """About the number of sure letters and digits; and the number of characters."""
         chances = [
             text.chances[~self._is_round[text.chances.argmax(axis=1)]]
             for _, own in glance.shades
             for text in own
-            if len(text) and choice.presence(text) > 0.5
+            if len(text) and choice.log_odds(text) > 0
         ]
         worth = sum(float(((one * self._is_named).max(axis=1) ** 2).sum()) for one in chances)
         return worth, sum(map(len, chances))

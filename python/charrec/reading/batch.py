@@ -9,10 +9,7 @@ from threading import Lock
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from charrec import _core, threads
-from charrec.errors import (
-    CharrecError,
-    about,
-)
+from charrec.errors import CharrecError, about
 from charrec.reading.pages import Document, Page, name_of, open_document
 
 T = TypeVar("T")

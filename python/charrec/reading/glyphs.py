@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from charrec.arrays import Grey, Singles
+from charrec.model import Model
 from charrec.reading.decoder import Decoded
 
 _BLANK = np.zeros((1, 1), np.uint8)
@@ -24,6 +25,11 @@ class Glyph(NamedTuple):
         rows = heights * self.line_height * len(self.ink) / max(self.box[3] - self.box[1], 1)
         margin = max(_MARGIN, round(rows - len(self.ink)) // 2)
         return np.pad(self.ink, [(margin, margin), (_MARGIN, _MARGIN)])
+
+    def framed_for(self, model: Model) -> Grey:
+        """Filling as much of its frame as the model's own examples did."""
+        assert model.preparation
+        return self.framed(float(np.clip(1 / model.preparation.usual_size, 1, 8)))
 
 
 def glyphs_in(text: Decoded, boxes: Singles) -> list[Glyph]:

@@ -14,12 +14,7 @@ from PIL import Image
 
 from charrec import files
 from charrec.data.images import pictures
-from charrec.errors import (
-    DataError,
-    LimitError,
-    naming,
-    parsing,
-)
+from charrec.errors import DataError, LimitError, naming, parsing
 from charrec.files import PathLike
 from charrec.image import MAX_PIXELS
 

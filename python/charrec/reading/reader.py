@@ -85,9 +85,7 @@ class Reader:
         left_out = tuple(text for row in rows for text in row.left_out)
         lines = [[one for phrase in row.phrases for one in phrase] for row in rows]
         if self.keeps_largest:
-            lines = [
-                max((phrase for row in rows for phrase in row.phrases), key=_prominence, default=[])
-            ]
+            lines = [_largest(rows)]
         return Reading(
             self._characters(lines),
             analysis.turned,
@@ -202,6 +200,23 @@ def _left_out(line: list[_Placed]) -> list[str]:
     return [
         "".join(one.answer.text for _, one in run) for (_, is_left_out), run in runs if is_left_out
     ]
+
+
+def _largest(rows: list[_Row]) -> list[_Placed]:
+    """With doubt if another phrase is so close that both may be one, as in 10 000."""
+    phrases = [(phrase, row) for row in rows for phrase in row.phrases]
+    if not phrases:
+        return []
+    best, row = max(phrases, key=lambda pair: _prominence(pair[0]))
+    reach = max(one.box.bottom - one.box.top for one in best)
+    gaps = (
+        max(other[0].box.left - best[-1].box.right, best[0].box.left - other[-1].box.right)
+        for other in row.phrases
+        if other is not best
+    )
+    if min(gaps, default=reach) >= reach:
+        return best
+    return [one._replace(answer=one.answer.doubted()) for one in best]
 
 
 def _prominence(phrase: list[_Placed]) -> float:

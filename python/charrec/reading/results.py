@@ -8,10 +8,7 @@ from typing import Any, NamedTuple, Self
 
 import msgspec
 
-from charrec.errors import (
-    counted,
-    listing,
-)
+from charrec.errors import counted, listing
 
 
 class Box(NamedTuple):

@@ -11,9 +11,7 @@ import numpy as np
 
 from charrec.arrays import Floats, Singles
 from charrec.data.images.folders import SPELLED_MARKS
-from charrec.errors import (
-    ModelError,
-)
+from charrec.errors import ModelError
 from charrec.model import Model
 from charrec.model.predictions import MARKS
 from charrec.model.reader import UNKNOWN
@@ -37,7 +35,7 @@ class TaughtReader:
     def __init__(self, model: Model, reader_classes: Sequence[str]) -> None:
         if model.preparation is None or not model.labels:
             raise ModelError("this model was not trained on images, so it cannot read; use predict")
-        self._model, self._frame = model, float(np.clip(1 / model.preparation.usual_size, 1, 8))
+        self._model = model
         # No folder can be named for a point, so its name stands for it.
         spelled = {name: mark for name, mark in SPELLED_MARKS.items() if mark not in model.labels}
         self.labels = tuple(spelled.get(label, label) for label in model.labels)
@@ -56,7 +54,7 @@ class TaughtReader:
         """The line, with the chances of `classes` in place of the recogniser's."""
         spans, boxes, costs = _runs(text)
         glyphs = glyphs_in(text, boxes)
-        chances = self._chances([glyph.framed(self._frame) for glyph in glyphs])
+        chances = self._chances([glyph.framed_for(self._model) for glyph in glyphs])
         for theirs, ours in self._marks:
             marks = np.flatnonzero(text.chances[:, theirs] > _SURE)
             chances[marks] = 0

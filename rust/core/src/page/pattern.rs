@@ -20,6 +20,8 @@ const BEAM: usize = 64;
 /// The following multiply the probability of a reading. Leaving a character out must cost
 /// something, or the shortest match would always win.
 const OUTSIDE: f32 = 0.1;
+/// It costs less for a sign or a mark, which often stands beside a number.
+const MARK_OUTSIDE: f32 = 0.5;
 /// A match that begins or ends within a word; and one that a single letter parts from a digit.
 const TOUCHING: f32 = 0.3;
 const INTERRUPTED: f32 = 1e-3;
@@ -68,6 +70,8 @@ struct Path {
     last: Option<usize>,
     /// What dropped characters and closed spaces take off the next character's confidence.
     doubt: f32,
+    /// The match has no character yet.
+    is_fresh: bool,
 }
 
 struct Search<'a> {
@@ -121,7 +125,8 @@ impl Pattern {
             "each character needs its chances"
         );
         let mut search = Search { pattern: self, row, trail: Vec::new() };
-        let mut beam = vec![Path { state: None, score: 0.0, last: None, doubt: 1.0 }];
+        let mut beam =
+            vec![Path { state: None, score: 0.0, last: None, doubt: 1.0, is_fresh: false }];
         for place in 0..row.after_space.len() {
             beam = search.step(&beam, place);
         }
@@ -156,6 +161,11 @@ impl Pattern {
 impl Search<'_> {
     fn chances(&self, place: usize) -> &[f32] {
         &self.row.chances[place * self.row.classes.len()..][..self.row.classes.len()]
+    }
+
+    /// The chance that nothing is written at a place.
+    fn absence(&self, place: usize) -> f32 {
+        (1.0 - self.chances(place).iter().sum::<f32>()).max(MIN_CHANCE)
     }
 
     /// The first character of the likeliest class at a place.
@@ -206,32 +216,33 @@ impl Search<'_> {
     fn step(&mut self, beam: &[Path], place: usize) -> Vec<Path> {
         let (pattern, edge) = (self.pattern, self.edge(place).ln());
         let likeliest = self.chances(place).iter().copied().fold(MIN_CHANCE, f32::max);
-        let absent = (1.0 - self.chances(place).iter().sum::<f32>()).max(MIN_CHANCE);
+        let absent = self.absence(place);
         let mut next = Vec::new();
         for &path in beam {
             if path.state.is_none_or(|state| pattern.is_complete(state)) {
                 let leaving = path.score + path.state.map_or(0.0, |_| edge);
-                let outside = (OUTSIDE * likeliest.max(absent)).ln();
+                let cost =
+                    if self.likeliest(place).is_alphanumeric() { OUTSIDE } else { MARK_OUTSIDE };
+                let outside = (cost * likeliest.max(absent)).ln();
                 next.push(Path { state: None, score: leaving + outside, ..path });
                 if path.state.is_none() || self.row.after_space[place] {
                     let fresh = Path {
                         state: Some(pattern.start),
                         score: path.score + edge + self.false_sign(place).ln(),
                         doubt: 1.0,
+                        is_fresh: true,
                         ..path
                     };
-                    self.read(fresh, place, (false, true), &mut next);
+                    self.read_or_drop(fresh, place, &mut next);
                 }
             }
             let Some(state) = path.state else { continue };
-            let doubt = path.doubt * absent / (absent + MISFIT * (1.0 - absent));
-            next.push(Path { score: path.score + (absent * OUTSIDE.sqrt()).ln(), doubt, ..path });
             if let Some(spaced) = pattern.after(state, " ") {
                 let cost = if self.row.after_space[place] { 0.0 } else { CLOSED_SPACE.ln() };
                 self.read(
                     Path { state: Some(spaced), score: path.score + cost, ..path },
                     place,
-                    (true, false),
+                    true,
                     &mut next,
                 );
             }
@@ -245,7 +256,7 @@ impl Search<'_> {
                 doubt: path.doubt * closing.sqrt(),
                 ..path
             };
-            self.read(closed, place, (false, false), &mut next);
+            self.read_or_drop(closed, place, &mut next);
             self.read_after_unseen_mark(closed, place, &mut next);
         }
         let mut best: BTreeMap<Option<StateID>, Path> = BTreeMap::new();
@@ -259,15 +270,16 @@ impl Search<'_> {
         beam
     }
 
-    /// Continues a match with each class that fits. Only the likeliest way to a state is kept.
-    fn read(
-        &mut self,
-        path: Path,
-        place: usize,
-        (after_space, starts_match): (bool, bool),
-        next: &mut Vec<Path>,
-    ) {
-        let Some(state) = path.state.filter(|_| path.score.is_finite()) else { return };
+    /// A character may not be there at all. To drop it is as doubtful as it is likely to fit.
+    fn read_or_drop(&mut self, path: Path, place: usize, next: &mut Vec<Path>) {
+        let (total, absent) = (self.read(path, place, false, next), self.absence(place));
+        let score = path.score + (absent * OUTSIDE.sqrt()).ln();
+        next.push(Path { score, doubt: path.doubt * (absent / total).min(1.0), ..path });
+    }
+
+    /// Continues a match with each class that fits, and gives the weight of all that could be there.
+    fn read(&mut self, path: Path, place: usize, after_space: bool, next: &mut Vec<Path>) -> f32 {
+        let Some(state) = path.state.filter(|_| path.score.is_finite()) else { return 1.0 };
         let candidates = self.chances(place).iter().enumerate().filter(|&(class, &chance)| {
             chance > MIN_CHANCE && !self.row.classes[class].trim().is_empty()
         });
@@ -278,11 +290,18 @@ impl Search<'_> {
             .collect();
         let (fit, seen): (f32, f32) =
             (fitting.iter().map(|one| one.1).sum(), self.chances(place).iter().sum());
-        let total = fit + MISFIT * (seen - fit).max(0.0) + (1.0 - seen).max(0.0);
+        let total = fit + MISFIT * (seen - fit).max(0.0) + self.absence(place);
         for (class, chance, state) in fitting {
             let confidence = (path.doubt * chance / total).min(1.0);
             self.trail.push((
-                Matched { place, class, confidence, is_seen: true, after_space, starts_match },
+                Matched {
+                    place,
+                    class,
+                    confidence,
+                    is_seen: true,
+                    after_space,
+                    starts_match: path.is_fresh,
+                },
                 path.last,
             ));
             next.push(Path {
@@ -290,8 +309,10 @@ impl Search<'_> {
                 score: path.score + chance.ln(),
                 last: Some(self.trail.len() - 1),
                 doubt: 1.0,
+                is_fresh: false,
             });
         }
+        total
     }
 
     fn read_after_unseen_mark(&mut self, path: Path, place: usize, next: &mut Vec<Path>) {
@@ -310,16 +331,17 @@ impl Search<'_> {
                 confidence: UNSEEN_MARK,
                 is_seen: false,
                 after_space: false,
-                starts_match: false,
+                starts_match: path.is_fresh,
             };
             self.trail.push((mark, path.last));
             let marked = Path {
                 state: Some(state),
                 score: path.score + UNSEEN_MARK.ln(),
                 last: Some(self.trail.len() - 1),
+                is_fresh: false,
                 ..path
             };
-            self.read(marked, place, (false, false), next);
+            self.read(marked, place, false, next);
         }
     }
 }
@@ -328,12 +350,15 @@ impl Search<'_> {
 mod tests {
     use super::*;
 
-    /// Each character is sure, but for an O, which may be a 0.
+    /// Each character is sure, but for an O, which may be a 0; a ?, which is a 6 or nothing;
+    /// and a ~, which is a dash but a little like a 7.
     fn found(expression: &str, text: &str) -> (String, f32) {
         let classes: Vec<&str> = "0123456789Og.-x".split_inclusive(|_| true).collect();
         let chance = |written: char, class: &str| match (written, class) {
             ('O', "O") => 0.6,
-            ('O', "0") => 0.4,
+            ('O', "0") | ('?', "6") => 0.4,
+            ('~', "-") => 0.9,
+            ('~', "7") => 0.1,
             _ => f32::from(class.starts_with(written)),
         };
         let written = || text.char_indices().filter(|&(_, one)| one != ' ');
@@ -366,6 +391,23 @@ mod tests {
         for (expression, text) in [(r"\d{4}", "123456"), (r"\d\d", "12.5"), (r"\d+", "xg")] {
             assert_eq!(found(expression, text).0, "");
         }
+    }
+
+    #[test]
+    fn a_faint_shape_at_either_end_is_dropped_if_the_rest_fits() {
+        for text in ["?22.3", "22.3?"] {
+            assert_eq!(found(r"\d\d\.\d", text).0, "|22.3");
+        }
+    }
+
+    #[test]
+    fn a_shape_that_would_fit_is_never_dropped_surely() {
+        assert!(found(r"\d+", "1?2").1 < 0.7);
+    }
+
+    #[test]
+    fn a_closing_dash_is_not_bent_into_a_digit() {
+        assert_eq!(found(r"\d+", "900~").0, "|900");
     }
 
     #[test]

@@ -13,6 +13,10 @@ pub const STRIP_TEXT_HEIGHT: f32 = 18.0;
 /// A strip's width is a multiple of this, which is the recogniser's stride.
 pub const COLUMN_WIDTH: usize = 4;
 const MAX_WIDTH: f32 = 1e6;
+/// The rows above the text, and those below it.
+const MARGIN: usize = (STRIP_ROWS - STRIP_TEXT_HEIGHT as usize) / 2 - 2;
+/// Even a lone, thin character covers this share of its strip.
+const INK_SHARE: f32 = 0.01;
 /// Contrast is measured over this many pixels on each side.
 const REACH: usize = 32;
 /// The share of the whole strip in the local variance. It keeps the grain of a gap small.
@@ -75,18 +79,33 @@ impl Line {
 
     /// Dark ink on light paper, with a local mean of 0 and deviation of about 1, and 0 off the page.
     pub fn cut(&self, pyramid: &Pyramid) -> Plane<f32> {
+        let mut strip = self.straightened(pyramid);
+        standardise(&mut strip, if self.light { -1.0 } else { 1.0 });
+        strip
+    }
+
+    /// How far the ink lies from its ground, in grey levels.
+    pub fn contrast(&self, pyramid: &Pyramid) -> f32 {
+        let strip = self.straightened(pyramid);
+        let band = &strip.pixels[MARGIN * strip.width..(STRIP_ROWS - MARGIN) * strip.width];
+        let mut levels: Vec<f32> = band.iter().copied().filter(|level| !level.is_nan()).collect();
+        levels.sort_unstable_by(f32::total_cmp);
+        let at = |share: f32| levels.get((share * levels.len() as f32) as usize).unwrap_or(&0.0);
+        (at(if self.light { 1.0 - INK_SHARE } else { INK_SHARE }) - at(0.5)).abs()
+    }
+
+    /// Grey levels, and NaN off the page.
+    fn straightened(&self, pyramid: &Pyramid) -> Plane<f32> {
         let (along, across) = self.steps();
         // Bilinear sampling skips no ink until its step is well over a pixel.
         let (grey, scale) = pyramid.level_for(across, 0.75);
         let width = ((self.length() / along).ceil() as usize).next_multiple_of(COLUMN_WIDTH);
         let course = Course::new(self);
         let columns: Vec<_> = (0..width).map(|x| course.at(x as f32 + 0.5)).collect();
-        let mut strip = Plane::from_fn(width, STRIP_ROWS, |x, y| {
+        Plane::from_fn(width, STRIP_ROWS, |x, y| {
             let ((at, down), drop) = (columns[x], y as f32 + 0.5 - STRIP_ROWS as f32 / 2.0);
             sample(grey, scale * (at[0] + drop * down[0]), scale * (at[1] + drop * down[1]))
-        });
-        standardise(&mut strip, if self.light { -1.0 } else { 1.0 });
-        strip
+        })
     }
 }
 
@@ -137,12 +156,11 @@ fn sample(grey: &Plane<u8>, x: f32, y: f32) -> f32 {
 
 /// By the statistics of the rows that the text fills, since the others may lie beyond its ground.
 fn standardise(strip: &mut Plane<f32>, sign: f32) {
-    let margin = (STRIP_ROWS - STRIP_TEXT_HEIGHT as usize) / 2 - 2;
     // Running totals of the count, the sum and the sum of squares.
     let mut totals = vec![[0.0f64; 3]];
     for x in 0..strip.width {
         let known =
-            (margin..STRIP_ROWS - margin).map(|y| f64::from(strip[(x, y)])).filter(|v| !v.is_nan());
+            (MARGIN..STRIP_ROWS - MARGIN).map(|y| f64::from(strip[(x, y)])).filter(|v| !v.is_nan());
         totals.push(
             known.fold(totals[x], |[n, sum, squares], v| [n + 1.0, sum + v, squares + v * v]),
         );
@@ -191,6 +209,14 @@ mod tests {
                 .min_by(|&a, &b| strip.pixels[a].total_cmp(&strip.pixels[b]))
                 .unwrap();
             assert_eq!([darkest % strip.width, darkest / strip.width], spot.map(|v| v as usize));
+        }
+    }
+
+    #[test]
+    fn contrast_is_the_step_from_the_ground_to_the_ink() {
+        for (light, ink) in [(false, 60), (true, 180)] {
+            let page = Plane::from_fn(300, 160, |x, _| if x % 60 < 12 { ink } else { 120 });
+            assert!((bent(light).contrast(&Pyramid::new(page)) - 60.0).abs() < 1.0);
         }
     }
 
