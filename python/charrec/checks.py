@@ -10,12 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from charrec.arrays import Rows
-from charrec.errors import (
-    CharrecError,
-    DataError,
-    OptionError,
-    suggestion,
-)
+from charrec.errors import CharrecError, DataError, OptionError, suggestion
 
 T = TypeVar("T")
 Check = Callable[[Any], T]

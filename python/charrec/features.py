@@ -10,9 +10,7 @@ from numpy.typing import ArrayLike
 from charrec import _core
 from charrec.arrays import Flags, Images, Singles
 from charrec.checks import checked, one_of, several, whole
-from charrec.errors import (
-    DataError,
-)
+from charrec.errors import DataError
 from charrec.image import as_grey_images, threshold_rule
 from charrec.network.conv import ConvNetwork
 from charrec.network.encoder import PICTURE, bundled_encoder

@@ -7,10 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
-from charrec.errors import (
-    LimitError,
-    naming,
-)
+from charrec.errors import LimitError, naming
 
 PathLike = str | os.PathLike[str]
 MAX_BYTES = 4_000_000_000

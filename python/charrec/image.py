@@ -13,10 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 from charrec import _core
 from charrec.arrays import Grey, Images
 from charrec.checks import checked, number, one_of, whole
-from charrec.errors import (
-    DataError,
-    LimitError,
-)
+from charrec.errors import DataError, LimitError
 
 SMOOTHINGS = ("mean", "median")
 THRESHOLDS = ("otsu", "valley", "sauvola")

@@ -6,10 +6,7 @@ from typing import Any
 import numpy as np
 
 from charrec import _core, files
-from charrec.errors import (
-    ModelError,
-    import_extra,
-)
+from charrec.errors import ModelError, import_extra
 from charrec.model import Model, codes
 from charrec.network import Network
 from charrec.network.processing import Keep, Project, Scale, Step

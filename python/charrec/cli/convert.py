@@ -8,9 +8,7 @@ import typer
 from charrec import outputs
 from charrec.checks import several
 from charrec.cli import output, shared
-from charrec.errors import (
-    OptionError,
-)
+from charrec.errors import OptionError
 from charrec.model import load_predictor
 from charrec.model.loading import is_bundled
 

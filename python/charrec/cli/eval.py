@@ -15,9 +15,7 @@ from charrec.data.images.transcripts import (
     load_transcripts,
 )
 from charrec.data.noise import KINDS, Noise, noise_level
-from charrec.errors import (
-    OptionError,
-)
+from charrec.errors import OptionError
 from charrec.model import Classification, Model, ReaderModel, Regression, evaluate, load
 from charrec.model.scoring import evaluate_noisy
 from charrec.reading import Reader

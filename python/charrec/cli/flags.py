@@ -9,9 +9,7 @@ import typer
 
 from charrec.checks import flag
 from charrec.cli.output import as_flag
-from charrec.errors import (
-    OptionError,
-)
+from charrec.errors import OptionError
 from charrec.training.options import OPTIONS
 
 Command = Callable[..., None]

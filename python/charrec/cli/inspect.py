@@ -7,10 +7,7 @@ import typer
 
 from charrec.cli import output, shared
 from charrec.data.images.pictures import character_pixels
-from charrec.errors import (
-    OptionError,
-    naming,
-)
+from charrec.errors import OptionError, naming
 from charrec.model import Model, ReaderModel, load
 from charrec.reading import Reader
 from charrec.reading.pages import Page, open_document

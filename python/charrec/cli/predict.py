@@ -8,10 +8,7 @@ import typer
 from charrec.cli import output, shared
 from charrec.data.images import folders
 from charrec.data.images.pictures import has_image_suffix
-from charrec.errors import (
-    CharrecError,
-    listing,
-)
+from charrec.errors import CharrecError, listing
 from charrec.model.answers import answer_files, header_of
 from charrec.model.predictions import allowed_classes
 from charrec.text import csv_text, printable

@@ -12,11 +12,7 @@ from charrec import files, outputs
 from charrec.cli import output, shared
 from charrec.cli.progress import counter
 from charrec.data.images import folders
-from charrec.errors import (
-    CharrecError,
-    OptionError,
-    naming,
-)
+from charrec.errors import CharrecError, OptionError, naming
 from charrec.reading import Page, open_reader
 from charrec.reading.batch import Place, each_page
 from charrec.reading.jobs import Report, choose_job

@@ -12,10 +12,7 @@ from charrec import files, outputs
 from charrec.checks import several
 from charrec.cli import output
 from charrec.data import TableUse
-from charrec.errors import (
-    OptionError,
-    listing,
-)
+from charrec.errors import OptionError, listing
 from charrec.model import Model, load_predictor
 from charrec.model.loading import is_bundled
 

@@ -15,12 +15,7 @@ import numpy as np
 from numpy.lib.npyio import NpzFile
 from numpy.typing import NDArray
 
-from charrec.errors import (
-    DataError,
-    listing,
-    naming,
-    parsing,
-)
+from charrec.errors import DataError, listing, naming, parsing
 from charrec.files import check_file_size
 
 _IDX_TYPES = {8: ">u1", 9: ">i1", 11: ">i2", 12: ">i4", 13: ">f4", 14: ">f8"}

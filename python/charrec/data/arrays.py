@@ -9,17 +9,9 @@ from PIL import Image
 
 from charrec.arrays import Images, Rows
 from charrec.checks import as_rows, require_finite, require_same_count
-from charrec.data.dataset import (
-    Dataset,
-    are_images,
-    as_labels,
-    is_one_hot,
-    looks_like_classes,
-)
+from charrec.data.dataset import Dataset, are_images, as_labels, is_one_hot, looks_like_classes
 from charrec.data.images.pictures import as_images
-from charrec.errors import (
-    DataError,
-)
+from charrec.errors import DataError
 from charrec.image import is_one_in_colour
 
 

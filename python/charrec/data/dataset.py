@@ -11,11 +11,7 @@ from typing import Any, Self, cast
 import numpy as np
 
 from charrec.arrays import Floats, Images, Indices, Labels, Rows
-from charrec.errors import (
-    DataError,
-    counted,
-    listing,
-)
+from charrec.errors import DataError, counted, listing
 
 
 @dataclass(frozen=True)

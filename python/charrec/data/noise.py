@@ -9,9 +9,7 @@ from charrec import _core
 from charrec.arrays import Grey, Images, Rows
 from charrec.checks import number
 from charrec.data.dataset import are_images
-from charrec.errors import (
-    DataError,
-)
+from charrec.errors import DataError
 from charrec.features import Preparation
 
 KINDS = ("gaussian", "flip")

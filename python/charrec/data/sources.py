@@ -11,11 +11,7 @@ from charrec.data.arrays import from_arrays, target_rows
 from charrec.data.dataset import Dataset, Schema, TableUse
 from charrec.data.images import folders
 from charrec.data.images.pictures import has_image_suffix
-from charrec.errors import (
-    DataError,
-    listing,
-    naming,
-)
+from charrec.errors import DataError, listing, naming
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".ods", ".parquet")
 _PART_NAMES = {

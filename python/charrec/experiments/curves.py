@@ -10,9 +10,7 @@ import polars as pl
 from charrec.arrays import Indices, Rows
 from charrec.checks import checked, one_of, several, whole
 from charrec.data.noise import KINDS, Noise, noise_level
-from charrec.errors import (
-    OptionError,
-)
+from charrec.errors import OptionError
 from charrec.model import Model
 from charrec.model.scoring import positions, require_known_labels, wilson_interval
 from charrec.training.tasks import scoring_data

@@ -9,10 +9,7 @@ from charrec.arrays import Rows
 from charrec.checks import checked
 from charrec.data import Dataset
 from charrec.data.noise import Noise, noise_level
-from charrec.errors import (
-    OptionError,
-    listing,
-)
+from charrec.errors import OptionError, listing
 from charrec.features import Preparation
 from charrec.model import Model
 from charrec.training.tasks import scoring_data

@@ -11,9 +11,7 @@ import numpy as np
 
 from charrec.data import Dataset
 from charrec.data.noise import Noise
-from charrec.errors import (
-    CharrecError,
-)
+from charrec.errors import CharrecError
 from charrec.model import Model, evaluate
 from charrec.threads import own_threads
 from charrec.training import Options, fit

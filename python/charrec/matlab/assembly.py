@@ -7,10 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from charrec.arrays import Floats
-from charrec.errors import (
-    DataError,
-    listing,
-)
+from charrec.errors import DataError, listing
 from charrec.network import TRANSFERS, Network
 from charrec.network.processing import Keep, Project, Scale, Step
 

@@ -7,10 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from charrec.arrays import Floats
-from charrec.errors import (
-    CharrecError,
-    DataError,
-)
+from charrec.errors import CharrecError, DataError
 from charrec.files import check_file_size
 from charrec.matlab.assembly import DELAYS, SEVERAL_PORTS, Layer, Settings, assemble
 from charrec.network import Network

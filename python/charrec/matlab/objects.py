@@ -7,11 +7,7 @@ from typing import Any
 import numpy as np
 
 from charrec.data.matfiles import is_hdf5, read_mat
-from charrec.errors import (
-    DataError,
-    listing,
-    suggestion,
-)
+from charrec.errors import DataError, listing, suggestion
 from charrec.matlab.assembly import DELAYS, SEVERAL_PORTS, Layer, Settings, assemble
 from charrec.network import Network
 from charrec.network.solvers import SOLVERS, STOPPING

@@ -6,10 +6,7 @@ from string import digits
 import numpy as np
 
 from charrec.arrays import Rows, Singles
-from charrec.errors import (
-    OptionError,
-    listing,
-)
+from charrec.errors import OptionError, listing
 
 _DIGIT_WORDS = {
     "8421": "0000 0001 0010 0011 0100 0101 0110 0111 1000 1001",

@@ -7,11 +7,7 @@ import numpy as np
 from safetensors import SafetensorError
 
 from charrec.arrays import Rows
-from charrec.errors import (
-    ModelError,
-    naming,
-    parsing,
-)
+from charrec.errors import ModelError, naming, parsing
 from charrec.files import PathLike
 from charrec.model import schema
 from charrec.model.model import Model

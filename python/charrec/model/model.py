@@ -15,11 +15,7 @@ from charrec.data.arrays import as_samples
 from charrec.data.dataset import are_images
 from charrec.data.images.pictures import has_image_suffix
 from charrec.data.sources import is_frame
-from charrec.errors import (
-    DataError,
-    listing,
-    naming,
-)
+from charrec.errors import DataError, listing, naming
 from charrec.features import Preparation
 from charrec.files import PathLike
 from charrec.model import codes, storage

@@ -9,10 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from charrec.arrays import Flags, Indices, Labels, Rows
-from charrec.errors import (
-    OptionError,
-    listing,
-)
+from charrec.errors import OptionError, listing
 
 NOT_A_CHARACTER = ""
 """The label of a blank image, and of the class that learns stray ink and wrong cuts."""

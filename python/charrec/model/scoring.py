@@ -11,10 +11,7 @@ import numpy as np
 from charrec.arrays import Floats, Indices, Labels
 from charrec.data import Dataset, load_dataset
 from charrec.data.noise import Noise
-from charrec.errors import (
-    DataError,
-    listing,
-)
+from charrec.errors import DataError, listing
 from charrec.model.model import Model
 from charrec.model.predictions import Predictions
 

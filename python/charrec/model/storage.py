@@ -13,9 +13,7 @@ import safetensors.numpy
 from numpy.typing import NDArray
 
 from charrec import files
-from charrec.errors import (
-    ModelError,
-)
+from charrec.errors import ModelError
 from charrec.model import schema
 from charrec.model.migrations import MIGRATIONS
 from charrec.network import Network

@@ -7,9 +7,7 @@ import numpy as np
 
 from charrec import _core
 from charrec.arrays import Counts, Singles
-from charrec.errors import (
-    OptionError,
-)
+from charrec.errors import OptionError
 from charrec.network import solvers
 from charrec.network.record import Epoch, Record
 

@@ -21,11 +21,7 @@ from charrec.checks import (
     several,
     whole,
 )
-from charrec.errors import (
-    DataError,
-    LimitError,
-    OptionError,
-)
+from charrec.errors import DataError, LimitError, OptionError
 from charrec.network import solvers
 from charrec.network.initial import initial_weights, matlab_stream
 from charrec.network.processing import Step, apply_steps, error_scales, fit_steps, reverse_steps

@@ -7,11 +7,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from charrec.checks import Check, checked, flag, number, one_of, whole
-from charrec.errors import (
-    OptionError,
-    listing,
-    suggestion,
-)
+from charrec.errors import OptionError, listing, suggestion
 
 Parameters = Mapping[str, Any]
 

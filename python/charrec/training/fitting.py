@@ -6,11 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from charrec.data import Dataset
-from charrec.errors import (
-    DataError,
-    counted,
-    listing,
-)
+from charrec.errors import DataError, counted, listing
 from charrec.model import NOT_A_CHARACTER, History, Model, NetworkPlan, Recipe, evaluate
 from charrec.model.prototypes import Prototypes
 from charrec.model.scoring import positions

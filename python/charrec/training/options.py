@@ -7,11 +7,7 @@ from typing import Any, NamedTuple
 from charrec.checks import Check, checked, flag, number, one_of, several, whole
 from charrec.data import TableUse
 from charrec.data.noise import KINDS, noise_level
-from charrec.errors import (
-    OptionError,
-    quoted,
-    suggestion,
-)
+from charrec.errors import OptionError, quoted, suggestion
 from charrec.features import FEATURES, check_features, check_grid
 from charrec.image import SMOOTHINGS, THRESHOLDS
 from charrec.model import Model, ReaderModel, load

@@ -9,12 +9,7 @@ import numpy as np
 from charrec.data import Dataset
 from charrec.data.images.folders import LAYOUTS
 from charrec.data.noise import Noise
-from charrec.errors import (
-    LimitError,
-    OptionError,
-    listing,
-    quoted,
-)
+from charrec.errors import LimitError, OptionError, listing, quoted
 from charrec.features import Preparation
 from charrec.model import (
     Model,

@@ -14,10 +14,7 @@ from charrec import features
 from charrec.arrays import Singles
 from charrec.data import Dataset
 from charrec.data.dataset import as_labels
-from charrec.errors import (
-    DataError,
-    listing,
-)
+from charrec.errors import DataError, listing
 from charrec.reading import Box, Page, Reader, drawing
 from charrec.reading.analysis import Analysis
 from charrec.reading.decoder import Decoded

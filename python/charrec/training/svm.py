@@ -13,10 +13,7 @@ from sklearn.model_selection import KFold, StratifiedKFold
 
 from charrec import _core
 from charrec.arrays import Indices, Rows
-from charrec.errors import (
-    CharrecError,
-    DataError,
-)
+from charrec.errors import CharrecError, DataError
 from charrec.model import Stage, SvmPlan
 from charrec.model.scoring import positions
 from charrec.model.svm import Svm

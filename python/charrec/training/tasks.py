@@ -13,11 +13,7 @@ from charrec.data import Dataset, Schema, TableUse, builtin, load_dataset
 from charrec.data.dataset import joined
 from charrec.data.images import fonts
 from charrec.data.images.transcripts import has_text_files
-from charrec.errors import (
-    OptionError,
-    listing,
-    quoted,
-)
+from charrec.errors import OptionError, listing, quoted
 from charrec.model import Model, Recipe
 from charrec.training import classics, presets
 from charrec.training.options import Options

@@ -7,12 +7,7 @@ from pathlib import Path
 
 from charrec.data.dataset import Dataset, as_labels, page_name
 from charrec.data.images.pictures import has_image_suffix, read_characters
-from charrec.errors import (
-    CharrecError,
-    DataError,
-    listing,
-    naming,
-)
+from charrec.errors import CharrecError, DataError, listing, naming
 
 LAYOUTS = """The accepted layouts are:
   a folder for each class      digits/7/anything.png

@@ -12,10 +12,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from charrec.arrays import Grey
 from charrec.data.dataset import Dataset, as_labels
-from charrec.errors import (
-    DataError,
-    naming,
-)
+from charrec.errors import DataError, naming
 from charrec.files import PathLike
 
 Font = ImageFont.FreeTypeFont

@@ -14,14 +14,7 @@ from PIL.TiffImagePlugin import TiffImageFile
 
 from charrec import threads
 from charrec.arrays import Grey, Images
-from charrec.errors import (
-    CharrecError,
-    DataError,
-    LimitError,
-    import_extra,
-    naming,
-    parsing,
-)
+from charrec.errors import CharrecError, DataError, LimitError, import_extra, naming, parsing
 from charrec.files import PathLike
 from charrec.image import MAX_PIXELS, as_grey, check_size
 

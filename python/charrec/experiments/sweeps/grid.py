@@ -6,11 +6,7 @@ from collections.abc import Iterable, Mapping
 from itertools import product
 from typing import Any
 
-from charrec.errors import (
-    LimitError,
-    OptionError,
-    quoted,
-)
+from charrec.errors import LimitError, OptionError, quoted
 from charrec.training.options import OPTIONS, check_option, misfit
 
 MAX_RUNS = 100_000

@@ -14,11 +14,7 @@ from charrec.checks import checked, several, whole
 from charrec.data import Dataset, load_dataset
 from charrec.data.noise import Noise, noise_level
 from charrec.data.sources import has_test_part
-from charrec.errors import (
-    OptionError,
-    counted,
-    listing,
-)
+from charrec.errors import OptionError, counted, listing
 from charrec.experiments.runs import Outcome, Run, Source
 from charrec.experiments.sweeps import grid, journal, results
 from charrec.experiments.sweeps.workers import executor

@@ -8,10 +8,7 @@ from typing import Any
 import joblib
 
 from charrec import _core
-from charrec.errors import (
-    OptionError,
-    import_extra,
-)
+from charrec.errors import OptionError, import_extra
 from charrec.experiments.runs import Outcome, Run, Source, perform
 
 Executor = Callable[[Sequence[Run], Source], Iterator[Outcome]]
