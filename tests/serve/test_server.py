@@ -9,7 +9,9 @@ from urllib.parse import urlsplit
 
 import pytest
 
+import charrec
 from charrec import FileError
+from charrec.model import bundled_reader
 from charrec.serve import Server
 from tests.browser import serving
 from tests.drawings import typeset
@@ -53,6 +55,16 @@ def test_it_serves_and_writes_nothing_else(address):
     assert b"no model" in ask(address, "api/files?model=../m.charrec", "POST", b"x").content
     form = {"name": "../outside", "reference": 1, "fields": []}
     assert b"regex" in ask(address, "api/forms", "POST", json.dumps(form)).content
+
+
+def test_the_pad_offers_only_models_that_take_drawings(address):
+    charrec.load().save("models/shapes.charrec")
+    bundled_reader().save("models/office.charrec")
+    state = json.loads(ask(address, "api/state").content)
+    assert (len(state["models"]), [Path(name).stem for name in state["pad_models"]]) == (
+        2,
+        ["shapes"],
+    )
 
 
 def test_an_upload_past_the_limit_is_refused_before_it_is_sent(address):

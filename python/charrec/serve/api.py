@@ -70,6 +70,7 @@ class _Api:
             ],
             "faults": self._inbox.faults,
             "models": list(workspace.models()),
+            "pad_models": pad.models_in(workspace),
             "forms": list(workspace.forms()),
             "drawings": pad.labels_in(workspace),
             "limit": MAX_UPLOAD,

@@ -15,7 +15,7 @@ from charrec import files, image
 from charrec.data import builtin
 from charrec.data.images.pictures import character_pixels
 from charrec.data.noise import Noise
-from charrec.errors import DataError
+from charrec.errors import CharrecError, DataError
 from charrec.model import Model, Predictions, load_predictor
 from charrec.reading.pages import only_page
 from charrec.serve.workspace import Workspace, version_of
@@ -24,6 +24,21 @@ from charrec.serve.workspace import Workspace, version_of
 @lru_cache(4)
 def _model(path: Path | None, version: int) -> Model:
     return load_predictor(path)
+
+
+def models_in(workspace: Workspace) -> list[str]:
+    """Those that can name a drawing; a reader of pages cannot."""
+    return [
+        name for name, path in workspace.models().items() if _takes_drawings(path, version_of(path))
+    ]
+
+
+@cache
+def _takes_drawings(path: Path, version: int) -> bool:
+    try:
+        return load_predictor(path).takes_images
+    except (CharrecError, OSError):
+        return False
 
 
 def answer(drawing: bytes, model: Path | None) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """From options and data to a Model."""
 
 import logging
+from dataclasses import replace
 from typing import Any, Unpack
 
 from charrec.data import Dataset
@@ -53,15 +54,16 @@ def train(
 
 def fit(options: Options, dataset: Dataset, progress: Watcher | None = None) -> Model:
     """Lays the options over the preset for this data, and follows the recipe that results."""
+    if isinstance(options.start, str):
+        options = replace(options, start=load_predictor())
     recipe, start = build_recipe(options, dataset), starting_model(options, dataset)
-    if start and start.takes_images:
-        known = (options.start if isinstance(options.start, Model) else load_predictor()).labels
-        if dropped := [label for label in known if label and label not in start.labels]:
-            log.warning(
-                "the data has no %s, so the new model does not know them; to keep them, add their "
-                "samples with `data`",
-                listing(dropped, 40),
-            )
+    known = options.start.labels if isinstance(options.start, Model) else ()
+    if start and (dropped := [label for label in known if label and label not in start.labels]):
+        log.warning(
+            "the data has no %s, so the new model does not know them; to keep them, add their "
+            "samples with `data`",
+            listing(dropped, 40),
+        )
     if recipe.preparation and "size" in recipe.preparation.features and not options.features:
         log.info("Some classes differ in size, so a character's size in its image counts too.")
     return fitting.follow(recipe, dataset, progress or (lambda _: None), start, options.division)

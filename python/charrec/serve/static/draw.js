@@ -71,7 +71,7 @@ byId("train").addEventListener("click", ({ target }) =>
 );
 
 onState(() => {
-  offer(byId("pad-model"), modelChoices().filter(([name]) => !name.startsWith("reader-")));
+  offer(byId("pad-model"), modelChoices(state.pad_models));
   const counts = Object.entries(state.drawings).map(([label, count]) => `${count} of ${label}`);
   byId("examples").textContent = counts.join(", ") || "none yet";
 });

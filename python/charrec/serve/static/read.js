@@ -23,7 +23,7 @@ async function upload(files) {
 }
 
 onState(() => {
-  offer(controls.model, modelChoices());
+  offer(controls.model, modelChoices(state.models));
   offer(controls.form, state.forms.map((name) => [name, name]));
   byId("faults").replaceChildren(...[...refused, ...state.faults].map((text) => element("li", {}, text)));
   byId("desk").hidden = !(state.pages.length || state.waiting);

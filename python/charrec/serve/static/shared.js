@@ -57,7 +57,7 @@ export function offer(select, choices) {
   if (choices.some(([, value]) => String(value) === chosen)) select.value = chosen;
 }
 
-export const modelChoices = () => [["bundled", ""], ...state.models.map((name) => [name, name])];
+export const modelChoices = (names) => [["bundled", ""], ...names.map((name) => [name, name])];
 
 export const shortTitle = (page) => page.title.split(/[\\/]/).pop();
 
