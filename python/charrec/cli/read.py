@@ -17,6 +17,7 @@ from charrec.reading import Page, open_reader
 from charrec.reading.batch import Place, each_page
 from charrec.reading.jobs import Report, choose_job
 from charrec.reading.pages import is_page_file, open_document
+from charrec.reading.results import doubt_notes
 from charrec.reading.sheets import Sheets
 from charrec.threads import limit_threads
 
@@ -102,7 +103,7 @@ def command(
                 output.as_json({"file": place.name, "page": place.page, **report.plain()})
             elif not (csv or xlsx):
                 _print(report.lines, caption)
-            for note in report.notes:
+            for note in (*report.notes, *doubt_notes(report.doubts)):
                 output.note(f"{place}: {note}")
         if not done:
             raise typer.Exit(2)

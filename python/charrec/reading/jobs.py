@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
-from charrec.errors import OptionError, listing
+from charrec.errors import OptionError
 from charrec.files import PathLike
 from charrec.reading.batch import Place
 from charrec.reading.cell import Cell
@@ -25,6 +25,8 @@ class Report(NamedTuple):
 
     lines: list[str]
     notes: list[str]
+    doubts: list[str]
+    """Each doubtful word, cell or field, with its place."""
     plain: Callable[[], dict[str, Any]]
     """For JSON."""
     blocks: list[Rows]
@@ -75,7 +77,8 @@ class LineJob:
         rows = rows or [[None] * len(LineRow._fields)]
         return Report(
             reading.lines,
-            reading.notes(),
+            reading.page_notes(),
+            reading.doubts(),
             lambda: (
                 reading.to_dict()
                 | ({"taken": page.taken and page.taken.isoformat()} if taken else {})
@@ -106,9 +109,8 @@ class TableJob:
         }
         return Report(
             "\n\n".join(map(str, tables)).splitlines(),
-            [*[turn_note(turned)] * bool(turned), *_doubts(named)]
-            if tables
-            else ["no table found"],
+            [turn_note(turned)] * bool(turned) if tables else ["no table found"],
+            _doubts(named),
             lambda: {"tables": [table.to_dict() for table in tables]},
             [table.rows for table in tables],
             list(named.values()),
@@ -130,7 +132,8 @@ class FormJob:
         doubtful = ", ".join(name for name, cell in fields.items() if cell.doubtful)
         return Report(
             [f"{name}\t{cell.text}" for name, cell in fields.items()],
-            _doubts(fields) if fields.is_this_form else ["it does not look like this form"],
+            [] if fields.is_this_form else ["it does not look like this form"],
+            _doubts(fields) if fields.is_this_form else [],
             fields.to_dict,
             [[(place.name, place.page, *fields.values(), doubtful)]],
             list(fields.values()),
@@ -139,12 +142,11 @@ class FormJob:
 
 
 def _doubts(cells: dict[str, Cell]) -> list[str]:
-    doubts = [
+    return [
         f"{cell.text!r} in {name} ({cell.confidence:.0%})" if cell.text else f"{name} (not read)"
         for name, cell in cells.items()
         if cell.doubtful
     ]
-    return [f"doubtful: {listing(doubts, 20)}"] * bool(doubts)
 
 
 def _outline(box: Box) -> Outline:

@@ -115,11 +115,17 @@ class Reading:
 
     def notes(self) -> list[str]:
         """What someone who takes the text on trust should know."""
-        doubts = [
+        return [*self.page_notes(), *doubt_notes(self.doubts())]
+
+    def doubts(self) -> list[str]:
+        return [
             f"{word.text!r} on line {word.line + 1} ({word.confidence:.0%})"
             for word in self.words
             if word.doubtful
         ]
+
+    def page_notes(self) -> list[str]:
+        """Those that are about no one word."""
         rule, places = "pattern" if self.by_pattern else "alphabet", counted(self.unread, "place")
         nothing = "nothing fits the pattern" if self.by_pattern else "no characters found"
         notes = [
@@ -127,7 +133,6 @@ class Reading:
             (self.left_out, f"left out, as not in the {rule}: {listing(map(repr, self.left_out))}"),
             (not self.characters, nothing),
             (self.unread, f"not read: {places} with something like text"),
-            (doubts, f"doubtful: {listing(doubts, 20)}"),
         ]
         return [note for applies, note in notes if applies]
 
@@ -153,6 +158,10 @@ class Reading:
     @classmethod
     def from_dict(cls, plain: Mapping[str, Any]) -> Self:
         return msgspec.convert(plain, cls)
+
+
+def doubt_notes(doubts: list[str]) -> list[str]:
+    return [f"doubtful: {listing(doubts, 20)}"] if doubts else []
 
 
 def turn_note(degrees: int) -> str:

@@ -135,7 +135,6 @@ def _read(
     picture, jpeg = page.turned(report.turned).picture, io.BytesIO()
     picture.save(jpeg, "JPEG", quality=93, subsampling=0)
     items = items_of(report, settings.kind, job.header[2:], page.scale)
-    notes = [note for note in report.notes if not note.startswith("doubtful")]
     record = Record(
         printable(place.name),
         place.page,
@@ -143,7 +142,7 @@ def _read(
         fingerprint,
         settings.kind,
         picture.size,
-        notes,
+        report.notes,
         items,
     )
     return record, jpeg.getvalue()
