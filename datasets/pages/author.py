@@ -36,7 +36,10 @@ class Author:
         return self.random.choice(self.random.choice(typefaces.families(group)))
 
     def style(self) -> Style:
-        return self.hand() if self.is_by_hand else self.typeface()
+        random, draw = self.random, self.hand() if self.is_by_hand else self.typeface()
+        if self.is_screen or not random.chance(0.04):
+            return draw
+        return lambda text: _smudged(draw(text), random) if random.chance(0.5) else draw(text)
 
     def typeface(self) -> Style:
         group = self.random.weighted({"common": 5, "other": 3.5, "till": 2, "sign": 0.5})
@@ -118,6 +121,25 @@ class Author:
             scene.write(
                 mirrored, self.random.uniform(-5, 3) * self.height, middle, self.height, level
             )
+
+
+def _smudged(line: Lettering, random: Sampler) -> Lettering:
+    """One character is wiped past reading. It is unknown, and not a gap."""
+    places = [n for n, one in enumerate(line.text) if one.isalnum()]
+    if len(places) < 3:
+        return line
+    line = line.padded(0.25)
+    place, ink = random.choice(places), line.ink
+    left, right = line.boxes[place, ::2].round().astype(int).clip(0)
+    own = np.zeros_like(ink)
+    own[:, left:right], ink[:, left:right] = ink[:, left:right], 0
+    smear = cv2.GaussianBlur(own, (0, 0), line.height * random.uniform(0.17, 0.26))
+    gain = random.uniform(70, 280) / max(1, int(smear.max()))
+    return replace(
+        line,
+        ink=cv2.max(ink, cv2.convertScaleAbs(smear, alpha=gain)),
+        text=line.text[:place] + UNKNOWN + line.text[place + 1 :],
+    )
 
 
 def _struck_out(line: Lettering, random: Sampler) -> Lettering:

@@ -330,13 +330,15 @@ def form(author: Author) -> Scene:
     )
     for row in range(rows):
         middle = (row + 0.5) * pitch
-        if random.chance(0.75):
+        if random.chance(0.65):
             entry = _comb(author, scene, style, [left + n * cell for n in range(count + 1)], middle)
         else:
             level = middle + height * random.uniform(0.35, 0.75)
             paper.add_rules(scene, [(left, level, scene.width, level)], height, random)
             start = left + random.uniform(0, height)
-            entry = [scene.write(style(texts.topic()()), start, middle, height)]
+            # A point is hardest to see on a rule.
+            topic = random.weighted({texts.topic(): 3, texts.decimal: 1, texts.money: 1})
+            entry = [scene.write(style(topic()), start, middle, height)]
         label = [scene.write(labels[row], 0.2 * height, middle, small)] if labels else []
         scene.lines += [joined(label + entry)] if label + entry else []
     return scene

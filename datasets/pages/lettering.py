@@ -50,16 +50,23 @@ class Lettering:
         boxes[:, 2] += shift - lean * levels + spread
         return replace(self, ink=ink, boxes=boxes)
 
+    def padded(self, heights: float) -> Self:
+        margin = math.ceil(heights * self.height)
+        return replace(
+            self,
+            ink=np.pad(self.ink, margin),
+            boxes=self.boxes + margin,
+            middle=self.middle + margin,
+        )
+
     def wobbled(self, reach: float, random: Sampler) -> Self:
         """Each part is moved by about `reach` heights, so that no two copies are alike."""
-        margin = math.ceil(2 * reach * self.height)
-        ink = np.pad(self.ink, margin)
-        y, x = np.indices(ink.shape, np.float32)
+        line = self.padded(2 * reach)
+        y, x = np.indices(line.ink.shape, np.float32)
         across, down = (
-            reach * self.height * smooth_noise(ink.shape, 0.55 * self.height, random) for _ in "xy"
+            reach * self.height * smooth_noise(x.shape, 0.55 * self.height, random) for _ in "xy"
         )
-        ink = cv2.remap(ink, x + across, y + down, cv2.INTER_LINEAR)
-        return replace(self, ink=ink, boxes=self.boxes + margin, middle=self.middle + margin)
+        return replace(line, ink=cv2.remap(line.ink, x + across, y + down, cv2.INTER_LINEAR))
 
 
 Style = Callable[[str], Lettering]

@@ -11,6 +11,8 @@ from datasets.pages.sampler import Sampler
 SIGNS = "€£¥°±µ×÷"
 ASCII = string.digits + string.ascii_letters + string.punctuation
 FOREIGN = "αβγδζθλξπσφψωΓΔΘΛΞΠΣΦΨΩбджлфцчшщыэюяБДЖИЛЦЧШЯ§¶†‡©®™½¼¾²³¹√∞≠≈≤≥∑∫∴←→↑↓♀♂♠♣♥♦★☆✓♪¢₹ß¿Øæ"
+# Those of them that only a detail tells from a digit or a letter of ours.
+_LOOKALIKES = "αβγθбБчЧэЭ¢ßØ"
 # Arrows, mathematics, pictographs and Georgian: more shapes that are none of ours, from one font.
 _ODD_RANGES = (
     (0x2190, 0x21B8),
@@ -63,7 +65,7 @@ class Texts:
         return self._random.weighted(
             {self.digits: 7, self.digit: 3, self.decimal: 7, self.signed: 2, self.money: 3}
             | {self.measure: 5, self.date: 2.5, self.time: 1.5, self.phone: 1, self.sum: 3}
-            | {self.notation: 2.5, self.grouped: 2, self.cheque_amount: 2}
+            | {self.notation: 2.5, self.grouped: 3, self.cheque_amount: 2}
         )
 
     def line(self, length: int) -> str:
@@ -168,7 +170,7 @@ class Texts:
     def measure(self) -> str:
         """Often with a unit that only its place on the line tells from a digit."""
         random = self._random
-        unit = random.one_of(_UNITS) if random.chance(0.6) else random.choice("%%°°ggg")
+        unit = random.one_of(_UNITS) if random.chance(0.6) else random.choice("%%°°°ggg")
         return self.amount() + " " * random.chance(0.1 if unit in "%°" else 0.55) + unit
 
     def date(self) -> str:
@@ -271,7 +273,7 @@ class Texts:
 
     def foreign(self) -> str:
         random = self._random
-        shapes = "".join(random.choices(FOREIGN, k=random.randint(1, 6)))
+        shapes = "".join(random.choices(FOREIGN + 3 * _LOOKALIKES, k=random.randint(1, 6)))
         power = self.number(2) + random.choice(["", " m", " cm"]) + random.choice("²³")
         among = random.choice(["", " "]).join([self.number(), shapes[0], self.number()])
         forms = [shapes, " ".join(shapes), shapes[0] + self.amount(), power]
