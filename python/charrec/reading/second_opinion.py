@@ -23,7 +23,7 @@ _WEIGHT, _FLOOR = 0.5, 0.02
 
 def with_second_opinion(texts: list[Decoded], classes: Sequence[str]) -> list[Decoded]:
     """The chance that a character is some digit stays. It is only shared out anew."""
-    digits = [classes.index(digit) for digit in string.digits if digit in classes]
+    digits = np.flatnonzero(np.isin(classes, list(string.digits)))
     asked = [_hesitant(text.chances[:, digits]) for text in texts]
     glyphs = [
         glyph
@@ -35,7 +35,7 @@ def with_second_opinion(texts: list[Decoded], classes: Sequence[str]) -> list[De
         return texts
     model = _characters()
     scores = model.rank(model.features([glyph.framed_for(model) for glyph in glyphs])[0])[1]
-    scores = scores[:, [model.labels.index(classes[digit]) for digit in digits]]
+    scores = scores[:, [model.labels.index(classes[digit]) for digit in digits.tolist()]]
     # What it gives to other classes speaks for no digit more than for another.
     factors = (scores + (1 - scores.sum(axis=1, keepdims=True)) / len(digits) + _FLOOR) ** _WEIGHT
     revised = []

@@ -102,7 +102,7 @@ def field_shift(reference: Sketch, laid_over: Singles, box: Box) -> Floats:
     # Along a plain rule every shift fits, and in a grid so does the next cell. The smallest wins.
     distances = np.hypot(*offsets) / side
     best = np.unravel_index((scores - _SHIFT_COST * distances).argmax(), scores.shape)
-    return offsets[:, best[0], best[1]] * float(scores[best] > 0.3)
+    return np.asarray(offsets[:, best[0], best[1]] * float(scores[best] > 0.3), float)
 
 
 def laid_over(reference: Sketch, page: Sketch, matrix: Floats) -> Singles:
