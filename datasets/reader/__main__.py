@@ -25,7 +25,7 @@ _COMMON_BONUS, _WORD_BONUS = 3.0, 2.0
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=93, help="in all; each takes two minutes")
+    parser.add_argument("--rounds", type=int, default=143, help="in all; each takes 150 s")
     parser.add_argument("--checkpoint", type=Path, default=Path("models/reader.npz"))
     parser.add_argument("--out", type=Path, default=READER_FILE)
     parser.add_argument("--further", type=int, metavar="N", help="the rounds that they have had")

@@ -93,7 +93,7 @@ def test_a_sign_that_is_left_out_never_joins_two_numbers():
     assert (reading.text, reading.left_out) == ("5 14 250", ("/", "g"))
 
 
-@pytest.mark.parametrize("text", ["47 Ж 2", "47 ♣ 2", "47 ∞ 2", "47² 2"])
+@pytest.mark.parametrize("text", ["47 Ж 2", "47 ♣ 2", "47 ∞ 2", "47² 2", "47 б 2", "47 γ 2"])
 def test_an_unknown_shape_is_never_a_sure_character(text):
     reading = charrec.read(typeset(text))
     assert re.fullmatch(
@@ -102,9 +102,12 @@ def test_an_unknown_shape_is_never_a_sure_character(text):
     assert len(reading.characters) > 3
 
 
-def test_a_smudge_is_never_a_sure_space():
+@pytest.mark.parametrize("place", range(5))
+def test_a_smudged_digit_is_never_dropped_in_silence(place):
     picture = typeset("46085")
-    picture.paste(picture.crop((72, 30, 94, 70)).filter(ImageFilter.GaussianBlur(5)), (72, 30))
+    left, top, right, bottom = charrec.read(picture).characters[place].box
+    box = (left - 1, top - 4, right + 1, bottom + 4)
+    picture.paste(picture.crop(box).filter(ImageFilter.GaussianBlur(5)), box)
     reading = charrec.read(picture)
     assert reading.text == "46085" or any(word.doubtful for word in reading.words)
 

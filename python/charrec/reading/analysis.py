@@ -22,7 +22,6 @@ from charrec.reading.recogniser import score_columns
 from charrec.reading.review import reviewed
 from charrec.reading.second_opinion import with_second_opinion
 from charrec.reading.shades import shades
-from charrec.reading.smudges import with_smudges_doubted
 from charrec.reading.spacing import without_false_spaces
 
 MAX_LINES = 20_000
@@ -84,10 +83,7 @@ class Analyser:
         ]
         kept, unread = choice.choose(candidates)
         kept = self._settled(kept)
-        rows = [
-            [with_smudges_doubted(kept[index]) for index in row]
-            for row in _core.rows(list(map(_span, kept)))
-        ]
+        rows = [[kept[index] for index in row] for row in _core.rows(list(map(_span, kept)))]
         return Analysis(
             glance.page, glance.turned, glance.shades[0][0], glance.regions, rows, unread
         )
