@@ -93,9 +93,12 @@ def test_a_sign_that_is_left_out_never_joins_two_numbers():
     assert (reading.text, reading.left_out) == ("5 14 250", ("/", "g"))
 
 
-@pytest.mark.parametrize("text", ["47 Ж 2", "47 ♣ 2", "47 ∞ 2", "47² 2", "47 б 2", "47 γ 2"])
-def test_an_unknown_shape_is_never_a_sure_character(text):
-    reading = charrec.read(typeset(text))
+@pytest.mark.parametrize(
+    "shape",
+    [" Ж", " ♣", " ∞", "²", " \N{CYRILLIC SMALL LETTER BE}", " \N{GREEK SMALL LETTER GAMMA}"],
+)
+def test_an_unknown_shape_is_never_a_sure_character(shape):
+    reading = charrec.read(typeset(f"47{shape} 2"))
     assert re.fullmatch(
         "4?7?2?", "".join(one.text for one in reading.characters if not one.doubtful)
     )
