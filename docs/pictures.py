@@ -68,7 +68,7 @@ def draw_browser() -> None:
     picture = table_picture(rows, heading="Water log, tank 4")
     # A smudge gives it something to doubt.
     picture.paste(
-        picture.crop((545, 222, 575, 258)).filter(ImageFilter.GaussianBlur(4)), (545, 222)
+        picture.crop((545, 222, 575, 258)).filter(ImageFilter.GaussianBlur(2.3)), (545, 222)
     )
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
