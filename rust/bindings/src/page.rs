@@ -77,7 +77,7 @@ impl Pyramid {
 
 fn views<'a>(regions: &'a [Region]) -> PyResult<Vec<Maps<'a>>> {
     let view = |(maps, corner, level): &'a Region| {
-        Maps::new(values(maps)?, maps.shape()[1], *corner, *level).map_err(raise)
+        Maps::new(values(maps)?, maps.as_array().dim().into(), *corner, *level).map_err(raise)
     };
     regions.iter().map(view).collect()
 }

@@ -125,7 +125,7 @@ impl Piece {
 #[cfg(test)]
 mod tests {
     use super::super::maps::tests::NOTHING;
-    use super::super::maps::{BAND, CELL, Cell, HEIGHT, OFFSET, USUAL_HEIGHT};
+    use super::super::maps::{BAND, CELL, CHANNELS, Cell, HEIGHT, OFFSET, USUAL_HEIGHT};
     use super::*;
 
     const WIDTH: usize = 100;
@@ -147,7 +147,7 @@ mod tests {
     }
 
     fn maps(cells: &[Cell], level: i32) -> Maps<'_> {
-        Maps::new(cells.as_flattened(), WIDTH, (0, 0), level).unwrap()
+        Maps::new(cells.as_flattened(), [60, WIDTH, CHANNELS], (0, 0), level).unwrap()
     }
 
     #[test]

@@ -23,6 +23,7 @@ pub const LIGHT: usize = 3;
 pub const FINER: usize = 4;
 /// Four logits: of text that 0, 1, 2 or 3 quarter turns anticlockwise would set upright.
 pub const TURNS: usize = 5;
+/// The channels that are read here. A detector may have more after them.
 pub const CHANNELS: usize = 9;
 
 /// A chance of 8%. Looking in vain costs only time.
@@ -37,8 +38,10 @@ pub type Cell = [f32; CHANNELS];
 /// The finder's outputs for one region of one level.
 #[derive(Clone, Copy)]
 pub struct Maps<'a> {
-    pub cells: &'a [Cell],
+    values: &'a [f32],
+    channels: usize,
     pub width: usize,
+    pub height: usize,
     /// The region's corner, in pixels of its level.
     pub corner: (usize, usize),
     /// Pixels of the page to one of the level.
@@ -48,23 +51,34 @@ pub struct Maps<'a> {
 impl<'a> Maps<'a> {
     pub fn new(
         values: &'a [f32],
-        width: usize,
+        [height, width, channels]: [usize; 3],
         corner: (usize, usize),
         level: i32,
     ) -> Result<Self> {
         require!(
-            !values.is_empty() && values.len().is_multiple_of(width * CHANNELS),
-            "the finder's maps need {CHANNELS} channels"
+            !values.is_empty() && values.len() == height * width * channels && channels >= CHANNELS,
+            "the finder's maps need at least {CHANNELS} channels"
         );
-        Ok(Self { cells: values.as_chunks().0, width, corner, scale: 2f32.powi(level) })
+        Ok(Self { values, channels, width, height, corner, scale: 2f32.powi(level) })
+    }
+
+    /// Row after row.
+    fn cells(&self) -> impl Iterator<Item = &'a Cell> {
+        self.values.chunks_exact(self.channels).filter_map(<[f32]>::first_chunk)
+    }
+
+    /// From top to bottom.
+    pub fn column(&self, x: usize) -> impl Iterator<Item = &'a Cell> {
+        let rows = self.values[x * self.channels..].chunks(self.width * self.channels);
+        rows.filter_map(<[f32]>::first_chunk)
     }
 
     /// The parts of the next finer level that may hold text, in its pixels.
     pub fn finer_parts(&self) -> Vec<Bounds> {
         let mask = |holds: fn(&Cell) -> bool| Plane {
             width: self.width,
-            height: self.cells.len() / self.width,
-            pixels: self.cells.iter().map(|cell| u8::from(holds(cell))).collect(),
+            height: self.height,
+            pixels: self.cells().map(|cell| u8::from(holds(cell))).collect(),
         };
         let explained =
             mask(|cell| cell[BAND] > EXPLAINED.0 && EXPLAINED.1.contains(&height(cell)));
@@ -92,7 +106,7 @@ impl<'a> Maps<'a> {
     /// For each number of quarter turns, the cells that vote for it.
     pub fn turn_votes(&self) -> [f32; 4] {
         let vote = |logit: f32| if logit > -2.0 { sigmoid(logit) } else { 0.0 };
-        std::array::from_fn(|turn| self.cells.iter().map(|cell| vote(cell[TURNS + turn])).sum())
+        std::array::from_fn(|turn| self.cells().map(|cell| vote(cell[TURNS + turn])).sum())
     }
 }
 
@@ -130,8 +144,17 @@ pub(super) mod tests {
         cells[5 * 40 + 10][FINER] = 3.0;
         cells[15 * 40 + 30][FINER] = 3.0;
         (cells[16 * 40 + 30][BAND], cells[16 * 40 + 30][HEIGHT]) = (3.0, -0.3);
-        let maps = Maps::new(cells.as_flattened(), 40, (100, 0), 2).unwrap();
+        let maps = Maps::new(cells.as_flattened(), [20, 40, CHANNELS], (100, 0), 2).unwrap();
         assert_eq!(maps.finer_parts(), [Bounds { left: 232, top: 16, right: 336, bottom: 72 }]);
+    }
+
+    #[test]
+    fn further_channels_are_ignored_and_too_few_refused() {
+        let values: Vec<f32> = (0..66u8).map(f32::from).collect();
+        let maps = Maps::new(&values, [2, 3, 11], (0, 0), 0).unwrap();
+        assert_eq!(maps.column(2).map(|cell| cell[FINER]).collect::<Vec<_>>(), [26.0, 59.0]);
+        assert_eq!(maps.cells().count(), 6);
+        assert!(Maps::new(&values, [1, 11, 6], (0, 0), 0).is_err());
     }
 
     #[test]

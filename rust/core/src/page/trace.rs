@@ -55,7 +55,7 @@ pub fn trace(maps: &Maps) -> Vec<Vec<Station>> {
 
 fn stations(maps: &Maps, column: usize) -> Vec<Station> {
     let middle = |corner: usize, cell: usize| (corner + CELL * cell + CELL / 2) as f32 * maps.scale;
-    let cells = maps.cells[column..].iter().step_by(maps.width).enumerate();
+    let cells = maps.column(column).enumerate();
     let votes: Vec<Station> = cells
         .filter(|(_, cell)| cell[BAND] > BAND_LOGIT && cell.iter().all(|value| value.is_finite()))
         .map(|(row, cell)| Station {
