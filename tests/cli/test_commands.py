@@ -1,6 +1,7 @@
 import csv
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -54,10 +55,16 @@ def test_the_letters_from_training_to_the_curve(run):
     trained = run("train", "--task", "letters", "--noise", "0.1,0.2", "--plot", "curve.png")
     (model,) = Path("models").iterdir()
     assert "training accuracy 100.00%" in trained.out
+    assert "ideal again: not needed" in trained.err
+    assert "with the goal that every one is answered right" in trained.err
     assert "Next: charrec eval --misrate-curve" in trained.err
     scored = run("eval", "--misrate-curve", "--csv", "rows.csv")
     assert f"Model: {model}" in scored.err
-    assert (len(scored.out.splitlines()), len(rows_of("rows.csv"))) == (13, 33)
+    table, key = scored.out.split("\n\n")
+    assert (len(table.splitlines()), len(rows_of("rows.csv"))) == (13, 33)
+    assert table.splitlines()[2].split() == ["0.00", *["0.00", "(exact)"] * 3]
+    assert all(f"{term}:" in key for term in [*re.split("  +", table.splitlines()[1]), "exact"])
+    assert "26 samples, with fresh noise 100 times each" in key
     assert "answer: F" in run("eval", "--example", "F", "--noise", 0.2, "--plot", "f.png").out
     assert all(map(is_picture, ["curve.png", "f.png", *Path("plots").iterdir()]))
     assert json.loads(run("eval", "--noise", 2, "--json").out)["accuracy"] < 0.8

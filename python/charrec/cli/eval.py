@@ -185,7 +185,7 @@ def _curve(
     if outputs.json:
         output.as_json({"noise_kind": kind, "curve": frame.to_dicts()})
     if outputs.text:
-        reports.show_curve(frame.rows())
+        reports.show_curve(frame.rows(), kind, len(dataset))
     curves.misrate_curve(frame, kind, path := outputs.picture("misrate"))
     output.note(f"Wrote {path}")
 

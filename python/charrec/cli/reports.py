@@ -9,8 +9,9 @@ import numpy as np
 from charrec import image
 from charrec.arrays import Rows
 from charrec.cli import output
+from charrec.errors import counted, listing
 from charrec.experiments.examples import Example
-from charrec.model import Classification, Regression
+from charrec.model import Classification, NetworkPlan, Regression, Stage
 
 _MOST_IN_MATRIX, _MOST_CONFUSIONS, _MOST_PICTURE_ROWS = 27, 15, 20
 _SHADES = " \u2591\u2592\u2593\u2588"
@@ -62,20 +63,55 @@ def _show_classes(result: Classification) -> None:
     print()
 
 
-def show_curve(rows: Sequence[tuple[Any, ...]]) -> None:
+def show_curve(rows: Sequence[tuple[Any, ...]], kind: str, samples: int) -> None:
+    """The rows of a misrate curve as a table, with a key to its columns."""
+    # It loads polars, which the other reports do without.
+    from charrec.experiments.curves import MEANINGS, NOISE_MEANINGS
+
     names = list(dict.fromkeys(row[1] for row in rows))
     body = (
-        (
-            f"{level:.2f}",
-            *(
-                f"{100 * e:.2f} " + f"({100 * low:.1f}-{100 * high:.1f})".rjust(11)
-                for _, _, e, low, high, _ in own
-            ),
-        )
+        (f"{level:.2f}", *(_error_cell(error, low, high) for _, _, error, low, high, _ in own))
         for level, own in groupby(rows, lambda row: row[0])
     )
-    output.result("Error in %, with its 95% interval")
+    output.result("Wrong answers in %, with their 95% interval")
     output.table([("noise", *names), *body])
+    key = {"noise": NOISE_MEANINGS[kind]} | {name: MEANINGS[name] for name in names}
+    if copies := [trials // samples for level, *_, trials in rows if level]:
+        key["each noisy row"] = (
+            f"{counted(samples, 'sample')}, with fresh noise {counted(copies[0], 'time')} each"
+        )
+    if any(low == high for *_, low, high, _ in rows):
+        key["exact"] = f"without noise only {samples:,} inputs exist, and all were tried"
+    print()
+    for term, meaning in key.items():
+        output.result(f"{term + ':':<{2 + max(map(len, key))}}{meaning}")
+
+
+def _error_cell(error: float, low: float, high: float) -> str:
+    interval = "(exact)" if low == high else f"({100 * low:.1f}-{100 * high:.1f})"
+    return f"{100 * error:.2f} {interval:>11}"
+
+
+def explain_stages(plan: NetworkPlan, noise: Sequence[float]) -> None:
+    """Says what each stage learnt from, and why their errors cannot be compared."""
+    output.note("The stages:")
+    for stage in plan.stages:
+        output.note(f"  {stage.name}: {_stage_meaning(stage, noise)}")
+    loss = plan.stages[0].performance
+    output.note(
+        f"A stage's error is its loss ({loss}) on its own samples, not the share that is wrong.\n"
+        "It may rise after noise, which leaves the network less sure of the clean samples."
+    )
+
+
+def _stage_meaning(stage: Stage, noise: Sequence[float]) -> str:
+    if stage.noisy:
+        return f"learns from copies with noise {listing(f'{level:g}' for level in noise)} as well"
+    if stage.parameters.get("until_right"):
+        return "learns from the clean samples, with the goal that every one is answered right"
+    if goal := stage.parameters.get("goal"):
+        return f"learns from the clean samples, with the goal of an error of {goal:g}"
+    return "learns from the clean samples"
 
 
 def show_example(one: Example) -> None:

@@ -10,7 +10,7 @@ from typing import Annotated, Any
 import numpy as np
 
 from charrec import outputs
-from charrec.cli import output, shared
+from charrec.cli import output, reports, shared
 from charrec.cli.flags import other_flags, with_training_flags
 from charrec.cli.progress import status_line
 from charrec.data import Dataset
@@ -89,6 +89,9 @@ def command(
         model.save(out)
         score = _score(model, dataset)
     seconds = time.perf_counter() - started
+    plan = model.recipe.network
+    if plan and model.recipe.noise and len({bool(stage.noisy) for stage in plan.stages}) > 1:
+        reports.explain_stages(plan, model.recipe.noise)
     if json:
         output.as_json(_facts(model, out, score, seconds))
     else:
@@ -141,9 +144,11 @@ def _report(show: Callable[[str], None], progress: Progress) -> None:
     stage, now, record = progress
     if record:
         error = record.performance[record.best_epoch]
-        output.note(
-            f"{stage}: {counted(record.epochs, 'epoch')}, error {error:.3g}, {_STOPS[record.stop]}"
-        )
+        if record.stop == "goal" and not record.epochs:
+            output.note(f"{stage}: not needed, as its goal was met already (error {error:.3g})")
+        else:
+            epochs = counted(record.epochs, "epoch")
+            output.note(f"{stage}: {epochs}, error {error:.3g}, {_STOPS[record.stop]}")
     elif now:
         values = {"error": now.performance, "gradient": now.gradient, "mu": now.mu, "lr": now.lr}
         figures = "  ".join(

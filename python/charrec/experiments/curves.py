@@ -16,6 +16,15 @@ from charrec.model.scoring import positions, require_known_labels, wilson_interv
 from charrec.training.tasks import scoring_data
 
 IDEAL, NOISY, BEST = "ideal-trained", "noise-trained", "best possible"
+MEANINGS = {
+    IDEAL: "trained on clean samples only",
+    NOISY: "trained on noisy copies too",
+    BEST: "picks the nearest clean sample, which no model beats on average",
+}
+NOISE_MEANINGS = {
+    "gaussian": "the standard deviation of what is added to each input; full ink is 1",
+    "flip": "the share of pixels that are inverted",
+}
 _LEVELS = {"gaussian": np.arange(11) / 20, "flip": np.arange(7) / 20}
 # A hundred alphabets.
 _TRIALS = 2600
@@ -32,6 +41,7 @@ def misrate_curve(
     """A row for each noise level and classifier: the error, its 95% interval, and the trials.
 
     Without `data`, it takes the task's own samples. The noise is never that of training.
+    A task's own rows are all there are, so at noise 0 their error is exact: low equals high.
     """
     if not model.labels:
         raise OptionError("a misrate curve needs a model that predicts classes")
@@ -56,11 +66,15 @@ def misrate_curve(
         # Repeats of a clean sample tell nothing new.
         trials = len(truth) if level else len(dataset)
         for name, winners in answers.items():
-            wrong = int((winners != truth)[:trials].sum())
-            # Unless the samples are all there is, their noisy copies are not fresh evidence.
-            evidence = trials if has_templates else len(dataset)
-            interval = wilson_interval(wrong / trials * evidence, evidence)
-            rows.append((level, name, wrong / trials, *interval, trials))
+            error = float((winners != truth)[:trials].mean())
+            if not has_templates:
+                # The samples stand for others, about which their copies are no fresh evidence.
+                interval = wilson_interval(error * len(dataset), len(dataset))
+            elif level:
+                interval = wilson_interval(error * trials, trials)
+            else:
+                interval = (error, error)
+            rows.append((level, name, error, *interval, trials))
     return pl.DataFrame(
         rows, ["noise", "classifier", "error", "low", "high", "trials"], orient="row"
     )

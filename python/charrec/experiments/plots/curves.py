@@ -1,12 +1,14 @@
 """Lines: the course of training, the misrate curve and a sweep."""
 
+import textwrap
+
 import numpy as np
 import polars as pl
 from matplotlib import ticker
 from matplotlib.axes import Axes
 
 from charrec.arrays import Rows
-from charrec.experiments.curves import BEST, IDEAL, NOISY
+from charrec.experiments.curves import BEST, IDEAL, MEANINGS, NOISE_MEANINGS, NOISY
 from charrec.experiments.plots.canvas import BLUE, GREEN, GREY, ORANGE, figure, shown
 from charrec.files import PathLike
 from charrec.model import Model, Stage
@@ -14,6 +16,8 @@ from charrec.network import Record
 
 _MISRATE_STYLES = {IDEAL: (ORANGE, "--"), NOISY: (BLUE, "-"), BEST: (GREY, ":")}
 _MOST_BARS, _MOST_LINES = 30, 6
+# In characters: about half the width of the misrate plot.
+_LEGEND_WIDTH = 48
 
 
 def training_curve(model: Model, path: PathLike) -> None:
@@ -92,13 +96,16 @@ def misrate_curve(frame: pl.DataFrame, kind: str, path: PathLike) -> None:
         axes = drawing.subplots()
         for (name,), rows in frame.group_by("classifier", maintain_order=True):
             colour, dashes = _MISRATE_STYLES[name]
-            axes.plot(rows["noise"], rows["error"], dashes, color=colour, marker=".", label=name)
-            noisy = rows.filter(pl.col("trials") == pl.col("trials").max())
+            label = textwrap.fill(f"{name}: {MEANINGS[name]}", _LEGEND_WIDTH)
+            axes.plot(rows["noise"], rows["error"], dashes, color=colour, marker=".", label=label)
             axes.fill_between(
-                noisy["noise"], noisy["low"], noisy["high"], color=colour, alpha=0.15, linewidth=0
+                rows["noise"], rows["low"], rows["high"], color=colour, alpha=0.15, linewidth=0
             )
-        unit = "share of pixels flipped" if kind == "flip" else "standard deviation"
-        axes.set(title="Misrate, with 95% intervals", xlabel=f"noise ({unit})", ylabel="error")
+        axes.set(
+            title="Wrong answers against noise; the bands are 95% intervals",
+            xlabel=f"noise: {NOISE_MEANINGS[kind]}",
+            ylabel="wrong answers",
+        )
         axes.yaxis.set_major_formatter(ticker.PercentFormatter(1))
         axes.grid(alpha=0.25)
         axes.legend()
