@@ -11,6 +11,7 @@ import charrec
 from charrec import DataError
 from charrec.data import load_dataset
 from charrec.features import extract
+from charrec.reading.pages import open_document
 from tests.drawings import handwritten, typeset
 
 
@@ -26,6 +27,32 @@ def test_every_page_of_a_tiff_is_a_sample(run):
     assert "".join(charrec.load().predict(["a/five.tif"], "digits")) == "20473"
     assert len(run("predict", "a/five.tif", "--csv", "-").out.splitlines()) == 1 + 5
     assert len(load_dataset(".")) == 10
+
+
+@pytest.mark.parametrize("name", ["a.gif", "a.webp", "a.png", "a.avif"])
+def test_every_frame_is_a_page(name):
+    numbers = ["305", "748", "926"]
+    first, *others = frames = [typeset(number).crop((0, 0, 128, 96)) for number in numbers]
+    first.save(name, save_all=True, append_images=others, lossless=True, quality=100)
+    assert texts(name) == numbers
+    # The threads of a batch ask for pages in any order.
+    with open_document(name) as document:
+        pages = {index: document.page(index) for index in (1, 0, 2, 1)}
+    for index, page in pages.items():
+        np.testing.assert_allclose(
+            np.asarray(page.picture.convert("L"), int), frames[index], atol=8
+        )
+
+
+def test_what_is_skipped_in_a_folder_is_named(run):
+    Path("pile").mkdir()
+    typeset("305").save("pile/a.png")
+    for name in [*(f"{n}.txt" for n in range(30)), "meter.mp4", "walk.MOV"]:
+        Path("pile", name).touch()
+    result = run("read", "pile")
+    assert (result.code, result.out) == (0, "305\n")
+    assert "meter.mp4" in result.err
+    assert "walk.MOV" in result.err
 
 
 def test_a_fax_gets_square_pixels():

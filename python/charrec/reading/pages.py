@@ -1,7 +1,6 @@
 """The pages of image files and PDFs, upright and at their full size."""
 
 import io
-import math
 import os
 import threading
 from collections.abc import Iterator
@@ -16,13 +15,8 @@ from charrec import files
 from charrec.data.images import pictures
 from charrec.errors import DataError, LimitError, naming, parsing
 from charrec.files import PathLike
-from charrec.image import MAX_PIXELS
 
 MAX_PAGES = 20_000
-# Boxes on a PDF page count this many pixels to the inch. A page of up to _PDF_PIXELS is drawn so.
-_PDF_DPI, _PDF_PIXELS = 300, 12_000_000
-# A larger page is drawn more coarsely, but not below this: 6-point capitals are then 9 pixels high.
-_PDF_LEAST_DPI = 150
 # PDFium cannot be used from two threads at once.
 _PDF_LOCK = threading.RLock()
 
@@ -146,16 +140,11 @@ class _Pdf:
         return self._count
 
     def page(self, index: int) -> Page:
+        from charrec.reading.pdf import BOX_DPI, draw_page
+
         with _PDF_LOCK, parsing("a whole PDF", self._error):
-            page = self._document[index]
-            try:
-                dpi = _resolution(*page.get_size())
-                bitmap = page.render(dpi / 72)
-                picture = bitmap.to_pil().convert("RGB")
-                bitmap.close()
-            finally:
-                page.close()
-        return Page(picture, _PDF_DPI / dpi)
+            picture, dpi = draw_page(self._document, index)
+        return Page(picture, BOX_DPI / dpi)
 
 
 @contextmanager
@@ -172,15 +161,3 @@ def _pdf(file: BinaryIO) -> Iterator[Document]:
     finally:
         with _PDF_LOCK:
             opened.close()
-
-
-def _resolution(width: float, height: float) -> float:
-    """For a page of so many points. A scan saved at 72 dpi is a huge page, drawn at that."""
-    area = max(width * height, 1) / 72**2
-    most = math.sqrt(MAX_PIXELS / area)
-    if most < 72:
-        raise LimitError(
-            f"a page of {width / 72:.0f} by {height / 72:.0f} inches is over the limit of "
-            f"{MAX_PIXELS // 10**6} megapixels at 72 dpi"
-        )
-    return min(_PDF_DPI, max(_PDF_LEAST_DPI, math.sqrt(_PDF_PIXELS / area)), most)

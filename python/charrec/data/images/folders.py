@@ -1,7 +1,9 @@
 """Folders of character images, labelled by their subfolders or their names."""
 
+import logging
 import os
 import re
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -25,6 +27,8 @@ _NAME_RULES = (
 )
 SPELLED_MARKS = {"dot": ".", "hyphen": "-", "comma": ","}
 _CLUTTER = ("thumbs.db", "desktop.ini", "__macosx", "__pycache__")
+
+log = logging.getLogger("charrec")
 
 
 def entries(folder: Path) -> list[Path]:
@@ -112,16 +116,24 @@ def load_files(
 
 
 def expand(paths: Sequence[Path], wanted: Callable[[Path], bool]) -> list[Path]:
-    """Each file as it is, and for each folder the wanted files within it."""
+    """Each file as it is, and for each folder the wanted files within it. The rest are named."""
     found = []
     for path in paths:
         with naming(path):
-            within = (
-                [one for one in files_under(path) if wanted(one) or one.is_dir()]
-                if path.is_dir()
-                else [path]
-            )
-            if not within:
-                raise DataError("it holds no images")
-        found += within
+            found += _wanted_under(path, wanted) if path.is_dir() else [path]
+    return found
+
+
+def _wanted_under(folder: Path, wanted: Callable[[Path], bool]) -> list[Path]:
+    # By suffix, so that one video is not lost in a list of many text files.
+    found, skipped = [], defaultdict[str, list[Path]](list)
+    for path in files_under(folder):
+        if wanted(path) or path.is_dir():
+            found.append(path)
+        else:
+            skipped[path.suffix.lower()].append(path)
+    for paths in skipped.values():
+        log.warning("skipped, as not images: %s", listing(paths, 5))
+    if not found:
+        raise DataError("it holds no images")
     return found

@@ -73,9 +73,11 @@ def open_picture(file: BinaryIO) -> Image.Image:
 
 
 def page_frames(picture: Image.Image) -> list[int]:
-    """The frames that are pages. Only a TIFF has several, and those may include thumbnails."""
-    if not isinstance(picture, TiffImageFile):
+    """The frames that are pages: not a TIFF's thumbnails, nor the previews in a phone's JPEG."""
+    if picture.format == "MPO":
         return [0]
+    if not isinstance(picture, TiffImageFile):
+        return list(range(getattr(picture, "n_frames", 1)))
     frames = enumerate(ImageSequence.Iterator(picture))
     return [n for n, _ in frames if not picture.tag_v2.get(_SUBFILE_TYPE, 0) & _REDUCED] or [0]
 
