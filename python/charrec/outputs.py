@@ -1,8 +1,11 @@
 """Keeps an output from replacing anything but an earlier output of its own kind."""
 
+import codecs
 import os
 import re
 import tempfile
+import zipfile
+import zlib
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import NamedTuple
@@ -12,29 +15,44 @@ from charrec.errors import FileError, naming
 from charrec.files import PathLike
 
 MAKER = "charrec"
-"""Written into each picture, so that it can be told from a scan."""
+"""Written into each picture and workbook, so that it can be told from a user's own."""
 _END_BYTES = 1 << 16
 
 
 class Kind(NamedTuple):
     name: str
-    matches: Callable[[str, bytes], bool]
-    """Given an existing file's suffix, and its first and last bytes."""
+    matches: Callable[[Path, bytes], bool]
+    """Given an existing file, and its first and last bytes."""
 
 
-def _is_csv(suffix: str, content: bytes) -> bool:
-    is_ours = re.match(rb"(file|input|sample|noise|recipe|rank),", content)
+def _is_csv(path: Path, content: bytes) -> bool:
+    is_ours = re.match(
+        rb"(file|input|sample|noise|recipe|rank),", content.removeprefix(codecs.BOM_UTF8)
+    )
     return (
         b"\0" not in content
         and not content.startswith(b"%PDF")
-        and (suffix == ".csv" or bool(is_ours))
+        and (path.suffix.lower() == ".csv" or bool(is_ours))
     )
+
+
+def _is_own_workbook(path: Path, _: bytes) -> bool:
+    """A program that saves it again, with a user's work in it, changes the author or the date."""
+    try:
+        with zipfile.ZipFile(path) as archive, archive.open("docProps/core.xml") as file:
+            properties = dict(re.findall(rb"<\w+:(\w+)[^<>]*>([^<]+)<", file.read(_END_BYTES)))
+    except (zipfile.BadZipFile, zlib.error, KeyError, RuntimeError):
+        return False
+    is_unchanged = properties.get(b"modified") == properties.get(b"created")
+    return is_unchanged and properties.get(b"lastModifiedBy") == MAKER.encode()
 
 
 CSV = Kind("a CSV table", _is_csv)
 MODEL = Kind("a model", lambda _, content: b'"charrec":' in content and content[8:9] == b"{")
-ONNX = Kind("an ONNX graph", lambda suffix, content: suffix == ".onnx" and content[:1] == b"\x08")
-WORKBOOK = Kind("a workbook", lambda suffix, content: suffix == ".xlsx" and content[:2] == b"PK")
+ONNX = Kind(
+    "an ONNX graph", lambda path, content: path.suffix.lower() == ".onnx" and content[:1] == b"\x08"
+)
+WORKBOOK = Kind("a workbook as charrec wrote it", _is_own_workbook)
 PICTURE = Kind(
     "a picture that charrec drew",
     lambda _, content: bool(re.search(rb"charrec|Matplotlib", content)),
@@ -69,7 +87,7 @@ def _check_replaceable(path: Path, kind: Kind) -> None:
         content = file.read(_END_BYTES)
         file.seek(max(len(content), path.stat().st_size - _END_BYTES))
         content += file.read()
-    if content and not kind.matches(path.suffix.lower(), content):
+    if content and not kind.matches(path, content):
         raise FileError(
             f"a file of that name exists, and is not {kind.name}; choose another name, or delete it"
         )

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 
 RowWriter = Callable[[Iterable[Iterable[object]]], object]
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-_FORMULA = re.compile(r"[\t\r]|\s*(=|@.|[+-](?![\d.,]*(e[+-]?\d+)?\Z))", re.DOTALL)
+_FORMULA = re.compile(r"[\t\r]|\s*(=|@.|[+-](?![$€£]?[\d.,]*(e[+-]?\d+)?\Z))", re.DOTALL)
 
 
 def printable(text: object) -> str:

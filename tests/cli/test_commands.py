@@ -22,7 +22,7 @@ QUICK = ("--hidden", 32, "--distorted", 60)
 
 
 def rows_of(path):
-    return list(csv.DictReader(Path(path).read_text("utf-8").splitlines()))
+    return list(csv.DictReader(Path(path).read_text("utf-8-sig").splitlines()))
 
 
 def is_picture(path):

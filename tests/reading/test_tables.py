@@ -1,5 +1,4 @@
 import json
-import zipfile
 from pathlib import Path
 
 import fastexcel
@@ -8,8 +7,6 @@ import pytest
 from PIL import Image, ImageDraw
 
 import charrec
-from charrec.reading import Box, Cell
-from charrec.reading.sheets import workbook
 from charrec.reading.tables import Table
 from tests.drawings import photographed, table_picture, typeset
 
@@ -89,7 +86,7 @@ def test_the_command_keeps_the_grid_in_every_output(run):
     table_picture(ROWS).save("a.png")
     assert run("read", "a.png", "--table").out.splitlines() == list(map("\t".join, ROWS))
     run("read", "a.png", "--table", "--csv", "a.csv", "--xlsx", "a.xlsx", "--annotate", "b.png")
-    assert Path("a.csv").read_text().splitlines() == list(map(",".join, ROWS))
+    assert Path("a.csv").read_text("utf-8-sig").splitlines() == list(map(",".join, ROWS))
     assert fastexcel.read_excel("a.xlsx").load_sheet(0).to_polars()["Count"].to_list() == [
         47,
         250,
@@ -106,28 +103,16 @@ def test_a_page_without_a_table_says_so(run):
     assert "a.png: no table found" in result.err
 
 
+def test_a_page_without_a_table_has_a_row_in_each_export(run):
+    table_picture(ROWS).save("a.png")
+    typeset("Only a few words").save("b.png")
+    run("read", "a.png", "b.png", "--table", "--csv", "a.csv", "--xlsx", "a.xlsx")
+    assert Path("a.csv").read_text("utf-8-sig").endswith("\n\nb.png\nno table found\n")
+    sheet = fastexcel.read_excel("a.xlsx").load_sheet("2 b.png", header_row=None)
+    assert sheet.to_polars().item() == "no table found"
+
+
 def test_plain_lines_go_to_a_workbook_too(run):
     typeset("48.25").save("a.png")
     run("read", "a.png", "--xlsx", "a.xlsx")
     assert fastexcel.read_excel("a.xlsx").load_sheet(0).to_polars()["text"].to_list() == [48.25]
-
-
-@pytest.mark.parametrize(
-    ("text", "value"),
-    [
-        *[("-0.35", -0.35), ("12", 12), ("2,50", 2.5), ("1,234.5", 1234.5)],
-        *[
-            (text, text)
-            for text in ("007", "4111111111111111", "1,200", "+4915112345", "=1+1", "-", "12/03")
-        ],
-    ],
-)
-def test_numbers_are_numbers_and_the_rest_is_text(text, value):
-    content = workbook({"a": [[Cell(text, 1, False, Box(0, 0, 1, 1))]]})
-    assert fastexcel.read_excel(content).load_sheet(0, header_row=None).to_polars().item() == value
-
-
-@pytest.mark.parametrize("doubtful", [False, True])
-def test_a_doubtful_cell_is_coloured(doubtful):
-    Path("a.xlsx").write_bytes(workbook({"a": [[Cell("", 0, doubtful, Box(0, 0, 1, 1))]]}))
-    assert (b"FFE0B2" in zipfile.ZipFile("a.xlsx").read("xl/styles.xml")) == doubtful

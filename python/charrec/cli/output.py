@@ -1,5 +1,6 @@
 """Results go to stdout, and notes to stderr. Nothing here lets a label steer the terminal."""
 
+import codecs
 import json
 import logging
 import math
@@ -79,13 +80,16 @@ def table(rows: Sequence[Sequence[object]]) -> None:
 
 @contextmanager
 def text_writer(path: Path | None) -> Iterator[Callable[[str], object]]:
-    """To a file, to stdout for "-", or nowhere for None."""
+    """For CSV: to a file, to stdout for "-", or nowhere for None."""
     if path is None:
         yield lambda _: None
     elif is_stdout(path):
         yield sys.stdout.write
     else:
         with files.replacing(path) as file:
+            if not files.is_stream(path):
+                # Without a byte-order mark, Excel garbles € and °.
+                file.write(codecs.BOM_UTF8)
             yield lambda text: file.write(text.encode(errors="backslashreplace"))
         note(f"Wrote {path}")
 

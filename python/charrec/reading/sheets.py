@@ -1,25 +1,31 @@
 """What was read, as the rows of a CSV file or of a workbook."""
 
 import io
+import logging
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from datetime import datetime
+from datetime import UTC, datetime
+from functools import cache
+from itertools import zip_longest
 from pathlib import Path
+from typing import Any
 
-from charrec.errors import LimitError
+from charrec.errors import LimitError, listing
+from charrec.outputs import MAKER
 from charrec.reading.cell import Cell
+from charrec.reading.columns import Number, parse_column
 from charrec.text import RowWriter
 
 Value = Cell | str | int | float | bool | datetime | None
-# A leading zero makes it a code, and a plus before many digits a telephone number. A spreadsheet
-# keeps only 15 digits.
-_NUMBER = re.compile(
-    r"(?!\+\d{7,}$)[-+]?(?=[.\d]{1,12}$|(?=.*\.)[.\d]{1,16}$)((0|[1-9]\d*)(\.\d+)?|\.\d+)"
-)
-# With three digits after it, a lone comma may be either mark, so such a text stays as it is.
-_DECIMAL_COMMA = re.compile(r"[-+]?(0|[1-9]\d{0,11}),(\d{1,2}|\d{4})")
-_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}((,\d{3}){2,3}(\.\d{1,3})?|,\d{3}\.\d{1,6})")
+NO_TABLE = "no table found"
 _DOUBTFUL = {"bg_color": "#FFE0B2", "italic": True}
+_DATE_FORMAT = "yyyy-mm-dd hh:mm:ss"
+# In digits: the room beside a column's longest text. Excel shows ### for a number that lacks room.
+_PADDING = 3
+# In digits: a column is no wider, so that its neighbours stay on the screen.
+_MAX_WIDTH = 100
+
+log = logging.getLogger("charrec")
 
 
 class Sheets:
@@ -37,18 +43,15 @@ class Sheets:
         """
         self._write_csv, self._has_header, self._keep = write_csv, bool(header), keep
         self._sheets: dict[str, list[Sequence[Value]]] = {"read": [header]} if header else {}
-        write_csv([header] * bool(header))
+        if header:
+            write_csv([header])
 
     def add(self, blocks: Iterable[Sequence[Sequence[Value]]], caption: str | None) -> None:
-        """In CSV, grids are parted by an empty row, and follow their `caption`."""
-        for rows in blocks:
-            if self._has_header:
-                self._sheets["read"] += rows if self._keep else []
-            else:
-                self._write_csv([[]] * bool(self._sheets) + [[caption]] * bool(caption))
-                # Excel allows 31 characters in a name, and not all signs.
-                name = re.sub(r"[^\w .,-]", "_", Path(caption or "table").name)[-24:]
-                self._sheets[f"{len(self._sheets) + 1} {name}"] = list(rows) if self._keep else []
+        """The blocks of one page. A page that has none gets a row that says so."""
+        for rows in list(blocks) or [[[NO_TABLE]]]:
+            sheet = self._sheets["read"] if self._has_header else self._begin_grid(caption)
+            if self._keep:
+                sheet += rows
             self._write_csv(
                 [one.text if isinstance(one, Cell) else one for one in row] for row in rows
             )
@@ -56,49 +59,73 @@ class Sheets:
     def workbook(self) -> bytes:
         return workbook(self._sheets)
 
+    def _begin_grid(self, caption: str | None) -> list[Sequence[Value]]:
+        """In CSV, grids are parted by an empty row, and follow their caption."""
+        if self._sheets:
+            self._write_csv([[]])
+        if caption:
+            self._write_csv([[caption]])
+        # Excel allows 31 characters in a name, and not all signs.
+        name = re.sub(r"[^\w .,-]", "_", Path(caption or "table").name)[-24:]
+        return self._sheets.setdefault(f"{len(self._sheets) + 1} {name}", [])
+
 
 def workbook(sheets: Mapping[str, Iterable[Sequence[Value]]]) -> bytes:
     """An xlsx file. Numbers that were read are numbers, and doubtful cells are coloured."""
     import xlsxwriter
 
-    content = io.BytesIO()
-    options = {"in_memory": True, "default_date_format": "yyyy-mm-dd hh:mm:ss"}
-    with xlsxwriter.Workbook(content, options) as book:
-        formats: dict[tuple[bool, int], object] = {}
+    content, ambiguous = io.BytesIO(), []
+    with xlsxwriter.Workbook(content, {"in_memory": True}) as book:
+        # By these, `outputs.WORKBOOK` knows a workbook that nobody has saved since.
+        book.set_properties({"author": MAKER, "created": datetime.now(UTC)})
+
+        @cache
+        def style(number_format: str, is_doubtful: bool) -> Any:
+            return book.add_format(
+                {"num_format": number_format} | (_DOUBTFUL if is_doubtful else {})
+            )
+
         for name, rows in sheets.items():
             sheet = book.add_worksheet(name)
-            for y, row in enumerate(rows):
-                for x, value in enumerate(row):
-                    written, decimals = _typed(value)
-                    key = (isinstance(value, Cell) and value.doubtful, decimals)
-                    if key not in formats:
-                        # So that 7.10 is still shown with its 0.
-                        shown = {"num_format": "0." + "0" * decimals} if decimals else {}
-                        formats[key] = book.add_format(shown | (_DOUBTFUL if key[0] else {}))
-                    write = (
-                        sheet.write_string if isinstance(written, str) and written else sheet.write
-                    )
-                    if write(
-                        y, x, written, None if isinstance(written, datetime) else formats[key]
-                    ):
-                        raise LimitError(
-                            "there is more than the limit of a workbook; write CSV instead"
-                        )
-            sheet.autofit()
+            for x, values in enumerate(zip_longest(*rows)):
+                texts = [one.text if isinstance(one, Cell) else "" for one in values]
+                doubtful = [isinstance(one, Cell) and one.doubtful for one in values]
+                column = parse_column(texts, doubtful)
+                ambiguous += column.ambiguous
+                for y, (value, number) in enumerate(zip(values, column.numbers, strict=True)):
+                    stored, number_format = _stored(value, number)
+                    _write(sheet, y, x, stored, style(number_format, doubtful[y]))
+                longest = max(len(str(value)) for value in values)
+                sheet.set_column(x, x, min(longest + _PADDING, _MAX_WIDTH))
+    if ambiguous:
+        log.warning(
+            "kept as text in the workbook, as their columns do not show which numbers they are: %s",
+            listing(map(repr, dict.fromkeys(ambiguous)), 5),
+        )
     return content.getvalue()
 
 
-def _typed(value: Value) -> tuple[Value, int]:
-    """With the number of its decimals."""
-    if not isinstance(value, Cell):
-        return value.encode(errors="backslashreplace").decode() if isinstance(
-            value, str
-        ) else value, 0
-    text = value.text
-    if _DECIMAL_COMMA.fullmatch(text):
-        text = text.replace(",", ".")
-    elif _GROUPED.fullmatch(text):
-        text = text.replace(",", "")
-    elif not _NUMBER.fullmatch(text):
-        return text, 0
-    return float(text), len(text.partition(".")[2])
+def _stored(value: Value, number: Number | None) -> tuple[Value, str]:
+    """With Excel's format for it."""
+    if number:
+        return float(number.value), _number_format(number)
+    if isinstance(value, Cell | str):
+        return str(value).encode(errors="backslashreplace").decode(), "General"
+    return value, _DATE_FORMAT if isinstance(value, datetime) else "General"
+
+
+def _number_format(number: Number) -> str:
+    """Shows it as it was written. Excel's own format would give 7.1 for 7.10, and 7.25E+11."""
+    digits = "#,##0" if number.is_grouped else "0"
+    if number.decimals:
+        digits += "." + "0" * number.decimals
+    if number.is_bracketed:
+        return f"{digits};({digits})"
+    return f"{digits};{digits}-" if number.has_trailing_minus else digits
+
+
+def _write(sheet: Any, y: int, x: int, value: Value, style: Any) -> None:
+    # `write` would make a formula or a link of some texts.
+    write = sheet.write_string if isinstance(value, str) and value else sheet.write
+    if write(y, x, value, style):
+        raise LimitError("there is more than the limit of a workbook; write CSV instead")
