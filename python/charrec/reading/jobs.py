@@ -2,22 +2,26 @@
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from textwrap import shorten
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
-from charrec.errors import OptionError
+from charrec.errors import OptionError, counted, listing
 from charrec.files import PathLike
 from charrec.reading.batch import Place
 from charrec.reading.cell import Cell
 from charrec.reading.pages import Page
 from charrec.reading.reader import Reader
 from charrec.reading.results import Box, LineRow, turn_note
-from charrec.reading.sheets import Value
+from charrec.reading.sheets import NO_TABLE, Value
 
 if TYPE_CHECKING:
     from charrec.reading.forms import Form
+    from charrec.reading.tables import Table
 
 Rows = Sequence[Sequence[Value]]
 Outline = Sequence[tuple[float, float]]
+# A note quotes no more than this many characters of a line.
+_QUOTED_LENGTH = 60
 
 
 class Report(NamedTuple):
@@ -97,9 +101,10 @@ class TableJob:
         self._reader = reader
 
     def __call__(self, place: Place, page: Page) -> Report:
-        from charrec.reading.tables import find_tables
+        from charrec.reading.tables import tables_in
 
-        tables = find_tables(self._reader, page)
+        analysis = self._reader.analyse(page)
+        tables = tables_in(self._reader, analysis)
         turned = tables[0].turned if tables else 0
         named = {
             f"{f'table {number}, ' * (len(tables) > 1)}row {y}, column {x}": cell
@@ -109,7 +114,7 @@ class TableJob:
         }
         return Report(
             "\n\n".join(map(str, tables)).splitlines(),
-            [turn_note(turned)] * bool(turned) if tables else ["no table found"],
+            _table_notes(tables, len(analysis.unread)),
             _doubts(named),
             lambda: {"tables": [table.to_dict() for table in tables]},
             [table.rows for table in tables],
@@ -139,6 +144,20 @@ class FormJob:
             list(fields.values()),
             [_outline(cell.box) for cell in fields.values()],
         )
+
+
+def _table_notes(tables: "list[Table]", unread: int) -> list[str]:
+    if not tables:
+        return [NO_TABLE]
+    notes = [turn_note(tables[0].turned)] if tables[0].turned else []
+    for number, table in enumerate(tables, 1):
+        if table.left_out:
+            name = f"table {number}" if len(tables) > 1 else "the table"
+            lines = (shorten(line, _QUOTED_LENGTH, placeholder="...") for line in table.left_out)
+            notes.append(f"left out, as outside {name}: {listing(map(repr, lines))}")
+    if unread:
+        notes.append(f"not read: {counted(unread, 'place')} with something like text")
+    return notes
 
 
 def _doubts(cells: dict[str, Cell]) -> list[str]:

@@ -14,12 +14,20 @@ from charrec.reading.finder import Line
 from charrec.reading.pages import Page
 from charrec.reading.reader import Reader
 from charrec.reading.results import Box, Character
-from charrec.reading.tables.grids import Grid, find_grids
+from charrec.reading.tables.grid import Grid
+from charrec.reading.tables.grids import find_grids
+from charrec.reading.tables.margins import left_out
 from charrec.reading.tables.rules import Rule, Ruling, find_ruling
+from charrec.reading.tables.signs import (
+    find_dashes,
+    with_gap_signs_moved,
+    with_minus_joined,
+    with_minus_signs,
+)
 from charrec.reading.tables.table import Table
 from charrec.reading.tables.text import Text
 
-__all__ = ["Table", "find_tables"]
+__all__ = ["Table", "find_tables", "tables_in"]
 
 # A rule parts two cells if it has ink along this share of their border.
 _PARTS = 0.12
@@ -29,14 +37,18 @@ _NUMBER = re.compile(r"[-+]?[\d.,:/ ]+")
 
 
 def find_tables(reader: Reader, page: Page) -> list[Table]:
-    analysis = reader.analyse(page)
-    characters, texts = (
-        reader.all_characters(analysis),
-        [text for row in analysis.rows for text in row],
-    )
+    return tables_in(reader, reader.analyse(page))
+
+
+def tables_in(reader: Reader, analysis: Analysis) -> list[Table]:
+    # The boxes of a fine scan are coarser than its pixels, so the grid is found in pixels.
+    scale, in_pixels = analysis.page.scale, analysis._replace(page=Page(analysis.page.picture))
+    characters = reader.all_characters(in_pixels)
+    texts = [text for row in analysis.rows for text in row]
     if not characters:
         return []
-    boxes = np.array([one.box for one in characters]) / page.scale
+    boxes = np.array([one.box for one in characters], float)
+    characters = tuple(replace(one, box=Box.scaled(one.box, scale)) for one in characters)
     lengths = [len(text) for text in texts]
     height = float(np.median(np.repeat([text.line.height for text in texts], lengths)))
     runs = np.array([np.subtract(text.line.centre[-1], text.line.centre[0]) for text in texts])
@@ -46,7 +58,17 @@ def find_tables(reader: Reader, page: Page) -> list[Table]:
     ruling = find_ruling(~grey if is_light else grey, boxes, height, slope)
     text = Text.levelled(characters, boxes, ruling.levelling, height)
     grids = find_grids(ruling.level, ruling.upright, text)
-    return [_table(reader, analysis, ruling, grid, bool(is_light)) for grid in grids]
+    if moved := with_gap_signs_moved(text, grids):
+        text, grids = moved, find_grids(ruling.level, ruling.upright, moved)
+    dashes = find_dashes(ruling, height, scale)
+    tables = (
+        _table(reader, analysis, ruling, with_minus_signs(grid, dashes), bool(is_light))
+        for grid in grids
+    )
+    return [
+        replace(table, left_out=lines)
+        for table, lines in zip(tables, left_out(grids, text), strict=True)
+    ]
 
 
 def _table(reader: Reader, analysis: Analysis, ruling: Ruling, grid: Grid, is_light: bool) -> Table:
@@ -90,7 +112,7 @@ def _table(reader: Reader, analysis: Analysis, ruling: Ruling, grid: Grid, is_li
 
 def _cell(characters: list[Character], box: Box) -> Cell:
     kept = [one for one in characters if one.alternatives]
-    return Cell.of(kept, box).with_doubt(len(kept) < len(characters))
+    return Cell.of(with_minus_joined(kept), box).with_doubt(len(kept) < len(characters))
 
 
 def _placed(grid: Grid) -> list[tuple[tuple[int, int], Character]]:
@@ -112,6 +134,7 @@ def _placed(grid: Grid) -> list[tuple[tuple[int, int], Character]]:
     rows = sum((levels > rule.at(x) for rule in grid.level[1:-1]), np.zeros(len(x), int))
     is_drawn = np.array([rule.depth > 0 for rule in grid.upright])
     on_rule = (np.abs(borders[is_drawn] - x) < 0.15 * text.height).any(axis=0)
+    on_rule &= grid.is_in_frame(text.middles)
     return [
         (place, one)
         for place, one, is_on in zip(
@@ -133,6 +156,7 @@ def _first_places(
     margin, taken = 0.25 * grid.text.height, defaultdict[tuple[int, int], set[tuple[int, int]]](set)
     for place, one in placed:
         taken[place].add((one.line, one.group))
+    is_in_frame = grid.is_in_frame((corners[:-1, :-1] + corners[1:, 1:]) / 2)
     for y, x in np.ndindex(len(grid.level) - 1, len(grid.upright) - 1):
         first[y, x] = y, x
         neighbours = (
@@ -141,7 +165,8 @@ def _first_places(
         )
         for other, rule, start, end in neighbours:
             is_whole = rule.depth and rule.cover(rule.along[0], rule.along[-1]) > 0.6
-            if other in first and is_whole and rule.cover(start + margin, end - margin) < _PARTS:
+            may_merge = other in first and is_in_frame[other] and is_in_frame[y, x]
+            if may_merge and is_whole and rule.cover(start + margin, end - margin) < _PARTS:
                 own, theirs = taken[y, x], taken[first[other]] | taken[other]
                 is_one_phrase = (
                     other[0] == y

@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import NamedTuple
 
 import numpy as np
 
-from charrec.arrays import Flags, Floats
+from charrec.arrays import Flags
+from charrec.reading.tables.grid import Grid, border
+from charrec.reading.tables.margins import with_margins
 from charrec.reading.tables.rules import Rule
 from charrec.reading.tables.text import Text
 
@@ -16,22 +17,6 @@ _MEET, _DOUBLE = 0.8, 0.75
 _MAX_PITCH = 4.5
 # A gap is between two columns if no more than this share of the rows reach across it.
 _SPANNING = 0.2
-
-
-class Grid(NamedTuple):
-    """The borders of the columns and rows, the outer ones included. A gap's border has no depth."""
-
-    upright: list[Rule]
-    level: list[Rule]
-    text: Text
-
-    def corners(self) -> Floats:
-        """(rows + 1, columns + 1, 2)."""
-        y = np.array([rule.across.mean() for rule in self.level])
-        x = np.column_stack([rule.at(y) for rule in self.upright])
-        return np.stack(
-            [x, np.array([rule.at(row) for rule, row in zip(self.level, x, strict=True)])], axis=-1
-        )
 
 
 def find_grids(level: list[Rule], upright: list[Rule], text: Text) -> list[Grid]:
@@ -48,15 +33,14 @@ def find_grids(level: list[Rule], upright: list[Rule], text: Text) -> list[Grid]
         if own_level and own_upright and (grid := _ruled(own_level, own_upright, text)):
             grids.append(grid)
             text = text.take(~_within(grid.upright, grid.level, text))
-    grids += [_unruled(block, upright) for block in _blocks(text, upright)]
-    return sorted(
-        (grid for grid in grids if len(grid.upright) > 2 or grid.level[1].depth),
-        key=lambda grid: grid.level[0].across.mean(),
-    )
+    grids, text = with_margins(list(filter(_is_table, grids)), text)
+    unruled = filter(_is_table, (_unruled(block, upright) for block in _blocks(text, upright)))
+    grids += with_margins(list(unruled), text)[0]
+    return sorted(grids, key=lambda grid: grid.level[0].across.mean())
 
 
-def _border(across: float) -> Rule:
-    return Rule(np.array([-1e9, 1e9]), np.array([across, across]), 0.0)
+def _is_table(grid: Grid) -> bool:
+    return len(grid.upright) > 2 or grid.level[1].depth > 0
 
 
 def _without_squared_paper(
@@ -153,7 +137,7 @@ def _ruled(level: list[Rule], upright: list[Rule], text: Text) -> Grid | None:
     inside = text.take(_within(columns, rows, text))
     if len(columns) == 2:
         columns[1:1] = map(
-            _border, _gaps([row.phrases() for row in inside.rows()], 1.3 * text.height)
+            border, _gaps([row.phrases() for row in inside.rows()], 1.3 * text.height)
         )
     for top, bottom in list(pairwise(rows)):
         # The points of the row above may lie just below its rule.
@@ -161,7 +145,7 @@ def _ruled(level: list[Rule], upright: list[Rule], text: Text) -> Grid | None:
             [one.confidence > 0.5 and one.text not in ".,_" for one in inside.characters], bool
         )
         band = inside.take(_within(columns, [top, bottom], inside) & is_clear)
-        rows += map(_border, _steps_between(band.rows(), columns))
+        rows += map(border, _steps_between(band.rows(), columns))
     return Grid(columns, sorted(rows, key=lambda rule: rule.across.mean()), inside)
 
 
@@ -195,9 +179,9 @@ def _closed(rules: list[Rule], crossing: list[Rule], text: Text) -> list[Rule]:
     places = [rule.across.mean() for rule in rules]
     before, after = places[0] - start > 0.6 * text.height, end - places[-1] > 0.6 * text.height
     return (
-        [_border(start - 0.2 * text.height)] * int(before)
+        [border(start - 0.2 * text.height)] * int(before)
         + rules
-        + [_border(end + 0.2 * text.height)] * int(after)
+        + [border(end + 0.2 * text.height)] * int(after)
     )
 
 
@@ -322,6 +306,6 @@ def _unruled(rows: list[Text], upright: list[Rule]) -> Grid:
         sides[:, 2:].max(axis=0) + height / 2,
     )
     gaps = _gaps([row.phrases(upright) for row in rows], 0.15 * height)
-    columns = list(map(_border, [left, *gaps, right]))
+    columns = list(map(border, [left, *gaps, right]))
     text = Text([one for row in rows for one in row.characters], sides, height)
-    return Grid(columns, list(map(_border, [top, *_steps_between(rows, columns), bottom])), text)
+    return Grid(columns, list(map(border, [top, *_steps_between(rows, columns), bottom])), text)

@@ -20,6 +20,8 @@ class Table:
     corners: list[list[tuple[float, float]]]
     """Where the borders cross, by row and column."""
     turned: int = 0
+    left_out: tuple[str, ...] = ()
+    """The lines of text that are in no table and nearest to this one, the nearest first."""
 
     @property
     def box(self) -> Box:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Self
 
 import numpy as np
@@ -38,11 +39,28 @@ class Text:
     def middles(self) -> Floats:
         return (self.sides[:, :2] + self.sides[:, 2:]) / 2
 
+    @property
+    def left(self) -> float:
+        return float(self.sides[:, 0].min())
+
+    @property
+    def right(self) -> float:
+        return float(self.sides[:, 2].max())
+
     def take(self, which: Indices | Flags) -> Self:
         indices = np.arange(len(self))[which]
         return type(self)(
             [self.characters[n] for n in indices.tolist()], self.sides[indices], self.height
         )
+
+    def joined(self, *others: Self) -> Self:
+        parts = (self, *others)
+        characters = [one for part in parts for one in part.characters]
+        return type(self)(characters, np.vstack([part.sides for part in parts]), self.height)
+
+    def without(self, *others: Self) -> Self:
+        taken = {id(one) for other in others for one in other.characters}
+        return self.take(np.array([id(one) not in taken for one in self.characters], bool))
 
     def rows(self) -> list[Self]:
         """Its lines, from the top."""
@@ -54,6 +72,15 @@ class Text:
 
     def spelt(self) -> str:
         return "".join(one.text for one in self.characters)
+
+    def words(self) -> list[str]:
+        words = groupby(self.characters, lambda one: (one.line, one.group))
+        return ["".join(one.text for one in word) for _, word in words]
+
+    def is_number(self) -> bool:
+        """Whether it has digits, and no more letters than digits, as a sum with its unit has."""
+        digits = sum(map(str.isdecimal, self.spelt()))
+        return digits >= max(1, sum(map(str.isalpha, self.spelt())))
 
     def phrases(self, rules: Sequence[Rule] = ()) -> list[Self]:
         """One row, parted at its wide gaps, at upright rules, and between two numbers."""
