@@ -27,9 +27,9 @@ bench: $(VENV)/with-bench
 	$(BIN)/pytest benches --benchmark-quiet
 
 bundled: $(VENV)/with-dev
-	$(BIN)/python -m datasets.characters
-	$(BIN)/python -m datasets.encoder
-	$(BIN)/python -m datasets.reader
+	$(BIN)/python -m recipes.characters
+	$(BIN)/python -m recipes.encoder
+	$(BIN)/python -m recipes.reader --seed $(SEED)
 
 pictures: $(VENV)/with-dev
 	$(BIN)/python -m docs.pictures

@@ -131,7 +131,7 @@ def test_the_odd_rows_of_crops(report, name, kept, target):
 
 
 def test_printed_numbers_in_unseen_fonts(report):
-    from datasets.pages.typefaces import families
+    from recipes.fonts import families
 
     random, right = np.random.default_rng(0), []
     forms = [

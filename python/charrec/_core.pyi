@@ -83,6 +83,7 @@ def conv_train(
     images: Sequence[Singles],
     targets: Sequence[tuple[Counts, Singles]] | tuple[Sequence[Singles], Sequence[_Settings]],
     plan: _Settings,
+    moments: tuple[Singles, Singles, int],
     progress: Callable[[dict[str, Any]], object] | None,
 ) -> dict[str, Any]: ...
 

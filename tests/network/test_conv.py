@@ -2,7 +2,14 @@ import numpy as np
 from scipy.signal import correlate2d
 
 from charrec import limit_threads
-from charrec.network.conv import ConvNetwork, Convolution, Transcript
+from charrec.network.conv import (
+    ChannelLoss,
+    ConvNetwork,
+    Convolution,
+    MapTargets,
+    Moments,
+    Transcript,
+)
 
 
 def test_a_layer_is_a_correlation(random):
@@ -26,3 +33,17 @@ def test_ctc_learns_to_read_bars_the_same_on_any_number_of_threads(random):
     best = np.array(networks[0](list(images)))[:, 0, :, :3].argmax(axis=2)
     assert [row[row > 0].tolist() for row in best] == texts.tolist()
     np.testing.assert_array_equal(*(network.weights for network in networks))
+
+
+def test_two_runs_with_adams_state_are_one_run(random):
+    image, target = np.float32(random.normal(size=(2, 8, 8)))
+    targets = MapTargets([target[..., None]], [ChannelLoss("distance", 1)])
+    layers = [Convolution(4), Convolution(1, relu=False)]
+    whole, parted, forgetful = (ConvNetwork.initial(layers) for _ in range(3))
+    whole.train([image], targets, epochs=6, lr=0.5, lr_final=0.5)
+    for _ in range(2):
+        forgetful.moments = Moments()
+        for network in (parted, forgetful):
+            network.train([image], targets, epochs=3, lr=0.5, lr_final=0.5)
+    np.testing.assert_allclose(parted.weights, whole.weights, atol=1e-6)
+    assert np.abs(forgetful.weights - whole.weights).max() > 1e-3

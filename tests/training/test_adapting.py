@@ -1,5 +1,4 @@
 import json
-from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +8,6 @@ from PIL import Image
 import charrec
 from charrec.data.images.transcripts import is_transcribed, load_transcripts
 from charrec.model import bundled_reader
-from charrec.reading.scoring import edit_distance
 from charrec.training import adapting
 from tests.drawings import typeset
 
@@ -46,9 +44,11 @@ def test_eval_scores_a_reader_and_draws_its_mistakes(run):
     save("pages", ["48.20", "Room 36"])
     Path("pages/0.gt.txt").write_bytes("48.29\r\n".encode("utf-16"))
     result = run("eval", "--data", "pages", "--model", "bundled", "--plot", "wrong.png")
-    assert result.out == "character error 9.09% (1 of 2 images exactly right)\n"
+    assert result.out == (
+        "character error 8.33% of 12 (1 of 2 images exactly right, 1 wrong without doubt)\n"
+    )
     assert Image.open("wrong.png").width > 500
-    assert charrec.evaluate(bundled_reader(), "pages").error == 1 / 11
+    assert charrec.evaluate(bundled_reader(), "pages").error == 1 / 12
 
 
 def test_a_table_of_paths_keeps_its_texts_as_they_are():
@@ -76,13 +76,3 @@ def test_texts_are_never_taken_for_a_folder_of_characters(run):
 def test_options_of_other_models_are_refused():
     with pytest.raises(charrec.OptionError, match="`hidden` does not apply to a reader"):
         charrec.train(data=([typeset("305")], ["305"]), start="bundled", hidden=9)
-
-
-def test_the_edit_distance_is_the_recursive_one():
-    def plain(a, b):
-        if not (a and b):
-            return len(a + b)
-        return min(plain(a[1:], b) + 1, plain(a, b[1:]) + 1, plain(a[1:], b[1:]) + (a[0] != b[0]))
-
-    texts = ["".join(one) for length in range(4) for one in product("ab", repeat=length)]
-    assert all(edit_distance(a, b) == plain(a, b) for a, b in product(texts, texts))

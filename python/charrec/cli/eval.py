@@ -16,10 +16,10 @@ from charrec.data.images.transcripts import (
 )
 from charrec.data.noise import KINDS, Noise, noise_level
 from charrec.errors import OptionError
+from charrec.evaluation.transcripts import Transcription, score_reader
 from charrec.model import Classification, Model, ReaderModel, Regression, evaluate, load
 from charrec.model.scoring import evaluate_noisy
 from charrec.reading import Reader
-from charrec.reading.scoring import Transcription, score_reader
 from charrec.threads import limit_threads
 from charrec.training.tasks import scoring_data
 
@@ -156,7 +156,7 @@ def _score_reader(reader: Reader, transcripts: Transcripts, outputs: _Outputs) -
 
         scores.transcription(result, path := outputs.picture("mistakes"))
         output.note(f"Wrote {path}")
-    shared.exit_for_faults(len(result.faults), len(result.scored))
+    shared.exit_for_faults(len(result.faults), len(result.samples))
 
 
 def _write(result: Classification | Regression | Transcription, outputs: _Outputs) -> None:

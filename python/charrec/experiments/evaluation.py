@@ -4,9 +4,9 @@ from typing import Any
 
 from charrec import model as models
 from charrec.data.images.transcripts import load_transcripts
+from charrec.evaluation.transcripts import score_reader
 from charrec.model import Model, ReaderModel
 from charrec.reading import Reader
-from charrec.reading.scoring import score_reader
 
 
 def evaluate(model: Model | ReaderModel, data: Any, alphabet: str | None = None) -> Any:

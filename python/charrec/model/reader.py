@@ -41,10 +41,8 @@ class ReaderModel:
     def with_characters(self, new: str) -> Self:
         """With more classes, each of which starts as likely as an unknown shape."""
         *layers, last = self.recogniser.layers
-        # The last layer's weights go by input, after the biases, and then by class.
-        rows = 1 + layers[-1].channels * last.kernel[0] * last.kernel[1]
-        earlier, outputs = np.split(self.recogniser.weights, [-rows * last.channels])
-        outputs = outputs.reshape(rows, last.channels)
+        outputs = self.recogniser.layer_weights()[-1]
+        earlier = self.recogniser.weights[: -outputs.size]
         unknown = outputs[:, [1 + self.characters.index(UNKNOWN)] * len(new)]
         classes, sides = np.split(outputs, [1 + len(self.characters)], axis=1)
         weights = np.concatenate([earlier, np.hstack([classes, unknown, sides]).ravel()])

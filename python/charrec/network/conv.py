@@ -1,5 +1,6 @@
 """Convolutional networks on grey images of any size."""
 
+import math
 from collections.abc import Callable, Sequence
 from typing import Any, Literal, NamedTuple, Self
 
@@ -35,6 +36,10 @@ class Transcript(NamedTuple):
     boxes: Singles
     """Left, top, right and bottom of each label, in output columns; NaN if not known."""
 
+    def fits(self, columns: int) -> bool:
+        """CTC needs a column for each label, and one between two that are the same."""
+        return len(self.labels) + int((self.labels[1:] == self.labels[:-1]).sum()) <= columns
+
 
 class ChannelLoss(NamedTuple):
     kind: Literal["logistic", "distance"]
@@ -47,16 +52,35 @@ class MapTargets(NamedTuple):
     losses: Sequence[ChannelLoss]
 
 
+class Moments(NamedTuple):
+    """Adam's running means of each weight's derivative and of its square, after so many steps."""
+
+    mean: Singles = np.zeros(0, np.float32)
+    mean_square: Singles = np.zeros(0, np.float32)
+    steps: int = 0
+
+
 class ConvNetwork:
     def __init__(self, layers: Sequence[Convolution], weights: Singles) -> None:
         count = _core.conv_weight_count(_plain(layers))
         if weights.shape != (count,):
             raise OptionError(f"the network has {count:,} weights, not {weights.size:,}")
         self.layers, self.weights = tuple(layers), weights
+        self.moments = Moments()
+        """Kept from one call of `train` to the next. A model file does not hold them."""
 
     @classmethod
     def initial(cls, layers: Sequence[Convolution], seed: int = 0) -> Self:
         return cls(layers, _core.conv_initial(_plain(layers), seed))
+
+    def layer_weights(self) -> list[Singles]:
+        """A matrix for each layer, with a column for each unit and the biases in its first row."""
+        matrices, start, inputs = [], 0, 1
+        for layer in self.layers:
+            rows, units = 1 + inputs * math.prod(layer.kernel), layer.channels * layer.upscale**2
+            matrices.append(self.weights[start : start + rows * units].reshape(rows, units))
+            start, inputs = start + rows * units, layer.channels
+        return matrices
 
     def __call__(self, images: Sequence[Singles]) -> list[Singles]:
         """Each image's outputs, by row, column and channel."""
@@ -82,9 +106,11 @@ class ConvNetwork:
             images,
             (targets.maps, _plain(targets.losses)) if isinstance(targets, MapTargets) else targets,
             {"method": settings, "stopping": settings},
+            self.moments,
             None if progress is None else lambda now: progress(Epoch(**now)),
         )
         self.weights = result.pop("weights").astype(np.float32)
+        self.moments = Moments(*result.pop("moments"))
         return Record(**result, left_out=0)
 
 

@@ -1,7 +1,6 @@
 """The second stage: a score for every class at every column of a line."""
 
 from collections.abc import Sequence
-from itertools import pairwise
 
 from charrec import _core
 from charrec.arrays import Singles
@@ -17,12 +16,6 @@ def skew(pyramid: _core.Pyramid, line: Line) -> float:
     """Of a line's strip. Ink is rarer than its ground, so it is below 0 for the right polarity."""
     [strip] = cut_strips(pyramid, [line])
     return float((strip**3).mean())
-
-
-def has_room(strip: Singles, text: str) -> bool:
-    """CTC needs a column for each character, and one between two that are the same."""
-    needed = len(text) + sum(a == b for a, b in pairwise(text))
-    return bool(needed <= strip.shape[1] // _core.COLUMN_WIDTH)
 
 
 def score_columns(

@@ -1,6 +1,6 @@
 use charrec_core::net::conv::{self, Architecture, Convolution, Image, Size};
 use charrec_core::train::{
-    AdamWParameters, ChannelLoss, MapTarget, Stopping, Target, Transcript, train_conv,
+    AdamWParameters, ChannelLoss, MapTarget, Moments, Stopping, Target, Transcript, train_conv,
 };
 use numpy::{
     IntoPyArray, PyArray1, PyArray3, PyArrayMethods, PyReadonlyArray1, PyReadonlyArray2,
@@ -66,6 +66,7 @@ pub fn conv_predict<'py>(
     outputs.into_iter().map(array).collect()
 }
 
+/// `moments` are Adam's two running means and its count of steps. The result has the new ones.
 #[pyfunction]
 pub fn conv_train<'py>(
     py: Python<'py>,
@@ -74,31 +75,38 @@ pub fn conv_train<'py>(
     images: Vec<PyReadonlyArray2<f32>>,
     targets: Targets,
     plan: Plain<Plan>,
+    moments: (PyReadonlyArray1<f32>, PyReadonlyArray1<f32>, usize),
     progress: Option<Py<PyAny>>,
 ) -> PyResult<Bound<'py, PyDict>> {
     fn fit<'py>(
         py: Python<'py>,
         (architecture, weights): (&Architecture, &[f32]),
         samples: (&[Image<f32>], &[impl Target]),
-        Plan { method, stopping }: &Plan,
+        (Plan { method, stopping }, mut moments): (Plan, Moments),
         progress: Option<Py<PyAny>>,
     ) -> PyResult<Bound<'py, PyDict>> {
-        run_training(py, progress, |cancel, observe| {
-            train_conv(architecture, weights, samples, (*method, stopping), cancel, observe)
-        })
+        let result = run_training(py, progress, |cancel, observe| {
+            let plan = (method, &stopping);
+            train_conv(architecture, weights, samples, plan, &mut moments, cancel, observe)
+        })?;
+        let Moments { mean, mean_square, steps } = moments;
+        result.set_item("moments", (mean.into_pyarray(py), mean_square.into_pyarray(py), steps))?;
+        Ok(result)
     }
     let network = (&Architecture::new(layers.0).map_err(raise)?, values(&weights)?);
     let images = views(&images)?;
+    let (mean, mean_square) = (values(&moments.0)?.to_vec(), values(&moments.1)?.to_vec());
+    let plan = (plan.0, Moments { mean, mean_square, steps: moments.2 });
     match &targets {
         Targets::Maps(maps, Plain(channels)) => {
             let maps = maps.iter().map(|map| Ok(MapTarget { values: values(map)?, channels }));
-            fit(py, network, (&images, &maps.collect::<PyResult<Vec<_>>>()?), &plan.0, progress)
+            fit(py, network, (&images, &maps.collect::<PyResult<Vec<_>>>()?), plan, progress)
         }
         Targets::Transcripts(texts) => {
             let texts = texts.iter().map(|(labels, boxes)| {
                 Ok(Transcript { labels: values(labels)?, boxes: values(boxes)?.as_chunks().0 })
             });
-            fit(py, network, (&images, &texts.collect::<PyResult<Vec<_>>>()?), &plan.0, progress)
+            fit(py, network, (&images, &texts.collect::<PyResult<Vec<_>>>()?), plan, progress)
         }
     }
 }

@@ -9,12 +9,12 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import SubFigure
 
+from charrec.evaluation.transcripts import Transcription
 from charrec.experiments.examples import Example
 from charrec.experiments.plots.canvas import BLUE, GREY, draw_pixels, figure, shown
 from charrec.files import PathLike
 from charrec.model import Classification, Regression
 from charrec.reading.pages import only_page
-from charrec.reading.scoring import Transcription
 
 _MOST_CLASSES, _MOST_MISTAKES, _MOST_POINTS, _MOST_TARGETS = 40, 36, 5000, 12
 
@@ -75,7 +75,7 @@ def _mistakes(part: SubFigure, result: Classification) -> None:
 
 def transcription(result: Transcription, path: PathLike) -> None:
     """Mistakes that were made without doubt come first."""
-    chosen = sorted(result.mistakes, key=lambda one: one.doubtful)[:_MOST_MISTAKES]
+    chosen = sorted(result.mistakes, key=lambda pair: pair[1].doubtful)[:_MOST_MISTAKES]
     rows = math.ceil(len(chosen) / 4)
     with figure(path, 12, 0.6 + 1.5 * rows) as drawing:
         drawing.suptitle(
@@ -83,7 +83,7 @@ def transcription(result: Transcription, path: PathLike) -> None:
             "truth \u2192 answer; ? is doubt",
             fontsize=10,
         )
-        for place, (sample, answer, doubtful) in enumerate(chosen, 1):
+        for place, (sample, (_, answer, doubtful)) in enumerate(chosen, 1):
             axes = drawing.add_subplot(rows, 4, place)
             draw_pixels(
                 axes,

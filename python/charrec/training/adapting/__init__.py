@@ -2,20 +2,22 @@
 
 import logging
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
 from charrec.data.images.transcripts import Transcripts, is_transcribed, load_transcripts
 from charrec.errors import OptionError, listing, quoted
+from charrec.evaluation.transcripts import Transcription, each_sample, score_reader
 from charrec.model import ReaderModel, bundled_reader
 from charrec.model.loading import is_bundled
 from charrec.network.conv import ConvNetwork
 from charrec.reading import Reader
 from charrec.reading.analysis import Analyser
-from charrec.reading.scoring import Transcription, each_sample, score_reader
-from charrec.training.adapting import rehearsal
+from charrec.synth.samples import Sample
 from charrec.training.adapting.examples import Example, located
 from charrec.training.options import OPTIONS, Options
 from charrec.training.schedule import Progress, Watcher
@@ -50,7 +52,7 @@ class Adaptation(NamedTuple):
             return "No samples were held back, so the gain is not known."
         change = f"character error {self.before.error:.1%} before, {self.after.error:.1%} after"
         verdict = " Adapting made them worse; check the texts, or add more." * self.is_worse
-        return f"On {len(self.before.scored):,} held back: {change}.{verdict}"
+        return f"On {len(self.before.samples):,} held back: {change}.{verdict}"
 
 
 def adapts_reader(options: Options) -> bool:
@@ -104,6 +106,20 @@ def _held_back(texts: list[str], share: float | None, random: np.random.Generato
     return held
 
 
+def _rehearsal(model: ReaderModel, seed: int) -> Iterator[Sample]:
+    """Fresh strips of all that a reader knows, mixed in so that it does not forget them."""
+    # The generator loads OpenCV, which takes a tenth of a second.
+    from charrec.synth.generator import generate
+    from charrec.synth.materials import Materials
+    from charrec.synth.sampler import Sampler
+    from charrec.synth.strips import strips
+
+    materials, random = Materials.builtin(model.characters), Sampler(seed)
+    while True:
+        page = generate(materials, random.getrandbits(62))
+        yield from strips(page, model.characters, random)
+
+
 def _trained(
     start: ReaderModel,
     examples: list[Example],
@@ -119,9 +135,7 @@ def _trained(
     own = [
         strip for example in examples for strip in example.strips(model.characters, copies, random)
     ]
-    others = rehearsal.strips(
-        model.characters, start.characters, round(_REHEARSED * max(len(own), _STRIPS)), random
-    )
+    others = islice(_rehearsal(start, options.seed), round(_REHEARSED * max(len(own), _STRIPS)))
     images, texts = zip(*own, *others, strict=True)
     old, network = (
         model.recogniser.weights,

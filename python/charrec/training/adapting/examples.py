@@ -4,21 +4,19 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from rapidfuzz.distance import Levenshtein
 
 from charrec import _core
-from charrec.arrays import Singles
 from charrec.data.images.transcripts import Transcribed
 from charrec.errors import DataError
-from charrec.network.conv import Transcript
+from charrec.model.reader import UNKNOWN
 from charrec.reading.analysis import Analyser
 from charrec.reading.crops import whole_line
 from charrec.reading.decoder import Decoded
 from charrec.reading.finder import Line
 from charrec.reading.pages import Page
-from charrec.reading.recogniser import cut_strips, has_room
-from charrec.reading.scoring import edit_distance, squeezed
-
-Sample = tuple[Singles, Transcript]
+from charrec.reading.recogniser import cut_strips
+from charrec.synth.samples import Sample, labelled
 
 
 class Example(NamedTuple):
@@ -28,12 +26,11 @@ class Example(NamedTuple):
 
     def strips(self, characters: str, count: int, random: np.random.Generator) -> Iterator[Sample]:
         """Each is cut a little differently, as the finder might, and is a little noisy."""
-        labels = np.array([1 + characters.index(one) for one in self.text], np.uint32)
-        transcript = Transcript(labels, np.full((len(labels), 4), np.nan, np.float32))
         for strip in cut_strips(self.pyramid, [jittered(self.line, random) for _ in range(count)]):
-            if has_room(strip, self.text):
-                grain = random.uniform(0, 0.2) * random.standard_normal(strip.shape, np.float32)
-                yield strip * np.float32(random.uniform(0.8, 1.2)) + grain, transcript
+            grain = random.uniform(0, 0.2) * random.standard_normal(strip.shape, np.float32)
+            noisy = strip * np.float32(random.uniform(0.8, 1.2)) + grain
+            if sample := labelled(noisy, self.text, characters):
+                yield sample
 
 
 def located(analyse: Analyser, sample: Transcribed, page: Page) -> list[Example]:
@@ -50,12 +47,13 @@ def located(analyse: Analyser, sample: Transcribed, page: Page) -> list[Example]
     for text in wanted:
         # The length counts too, for a script in which nothing is read right yet.
         misfits = [
-            edit_distance(one, squeezed(text)) + 0.5 * abs(len(one) - len(squeezed(text)))
+            Levenshtein.distance(one, text.replace(" ", ""))
+            + 0.5 * abs(len(one) - len(text.replace(" ", "")))
             for one in spelt
         ]
         row = rows[int(np.argmin(misfits))]
         example = Example(max(row, key=len).pyramid, _joined(row), text)
-        if not has_room(cut_strips(example.pyramid, [example.line])[0], text):
+        if not labelled(cut_strips(example.pyramid, [example.line])[0], text, UNKNOWN + text):
             raise DataError(f"{sample.name}: its text is too long for the image")
         examples.append(example)
     return examples

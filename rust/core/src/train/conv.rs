@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::driver::drive;
 use super::objective::{Objective, sum_gradients};
 use super::solvers::AdamW;
-use super::{AdamWParameters, Epoch, Record, Stopping};
+use super::{AdamWParameters, Epoch, Moments, Record, Stopping};
 use crate::error::require;
 use crate::net::conv::{Architecture, Image, Pass, Size};
 use crate::{Cancel, Result};
@@ -25,20 +25,24 @@ pub trait Target: Sync {
     fn loss(&self, outputs: &[f32], channels: usize, deltas: &mut [f32]) -> f64;
 }
 
-/// Trains from `weights` with AdamW. The performance is the mean loss of an image.
+/// Trains from `weights` with AdamW, which goes on from `moments` and leaves its own there.
+///
+/// The performance is the mean loss of an image.
 pub fn train_conv<T: Target>(
     architecture: &Architecture,
     weights: &[f32],
     samples: (&[Image<f32>], &[T]),
     (parameters, stopping): (AdamWParameters, &Stopping),
+    moments: &mut Moments,
     cancel: &Cancel,
     observe: impl FnMut(&Epoch),
 ) -> Result<Record> {
     let objective = ConvObjective::new(architecture, weights.len(), samples, cancel)?;
     let weights = weights.iter().copied().map(f64::from).collect();
-    let mut solver = AdamW::new(objective, weights, parameters, stopping.epochs)?;
+    let mut solver = AdamW::new(objective, weights, parameters, stopping.epochs, moments.clone())?;
     let mut record = drive(&mut solver, stopping, cancel, |_| Ok(None), |_| Ok(false), observe)?;
     architecture.centre(&mut record.weights);
+    *moments = solver.into_moments();
     Ok(record)
 }
 

@@ -20,7 +20,7 @@ pub use loss::{Loss, Performance};
 pub use map_loss::{ChannelLoss, MapTarget};
 pub use record::{Epoch, Record, Stop};
 pub use ridge::ridge;
-pub use solvers::{AdamWParameters, Method};
+pub use solvers::{AdamWParameters, Method, Moments};
 
 use crate::Cancel;
 use crate::net::dense::Topology;

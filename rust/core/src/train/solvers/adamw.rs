@@ -15,7 +15,7 @@ const MEMORY: (f32, f32) = (0.9, 0.99);
 /// The share of the run in which the rate rises to its peak.
 const WARM_UP: f64 = 0.15;
 /// The steps in which a falling rate first rises, while the running means settle.
-const SETTLING_STEPS: f64 = 60.0;
+const SETTLING_STEPS: f64 = 200.0;
 /// Keeps the running means of a dead unit out of the slow subnormal numbers.
 const TINY: f32 = 1e-18;
 
@@ -30,13 +30,22 @@ pub struct Parameters {
     seed: u64,
 }
 
+/// What Adam has gathered so far. A run that is given it goes on as if it had never stopped.
+#[derive(Clone, Debug, Default)]
+pub struct Moments {
+    /// The running mean of each weight's derivative, and of its square. Empty before the first step.
+    pub mean: Vec<f32>,
+    pub mean_square: Vec<f32>,
+    pub steps: usize,
+}
+
 pub struct AdamW<O> {
     objective: O,
     weights: Vec<f32>,
     wide_weights: Vec<f64>,
     gradient: Vec<f32>,
-    mean: Vec<f32>,
-    mean_square: Vec<f32>,
+    moments: Moments,
+    /// Of this run alone.
     steps: usize,
     total_steps: usize,
     /// The mean over the batches of the last epoch.
@@ -50,10 +59,18 @@ impl<O: Objective> AdamW<O> {
         wide_weights: Vec<f64>,
         set: Parameters,
         epochs: usize,
+        mut moments: Moments,
     ) -> Result<Self> {
         require!(set.batch_size > 0, "batch_size must be at least 1");
         let weights: Vec<f32> = wide_weights.iter().map(|&weight| weight as f32).collect();
-        let [mut gradient, mean, mean_square] = [(); 3].map(|()| vec![0.0; weights.len()]);
+        let mut gradient = vec![0.0; weights.len()];
+        if moments.steps == 0 {
+            (moments.mean, moments.mean_square) = (gradient.clone(), gradient.clone());
+        }
+        require!(
+            moments.mean.len() == weights.len() && moments.mean_square.len() == weights.len(),
+            "the optimiser's state is that of another network"
+        );
         // One batch stands for epoch 0: a pass over everything would cost a third of an epoch.
         let order = Random::new(set.seed, 0).order(objective.count());
         let first = &order[..set.batch_size.min(order.len())];
@@ -64,8 +81,7 @@ impl<O: Objective> AdamW<O> {
             weights,
             wide_weights,
             gradient,
-            mean,
-            mean_square,
+            moments,
             steps: 0,
             total_steps,
             performance,
@@ -73,11 +89,15 @@ impl<O: Objective> AdamW<O> {
         })
     }
 
+    pub fn into_moments(self) -> Moments {
+        self.moments
+    }
+
     /// Without a final rate, one cycle: a straight rise, then half a cosine down to nothing.
     fn rate(&self) -> f64 {
         let progress = (self.steps as f64 + 0.5) / self.total_steps as f64;
         if let Some(last) = self.set.lr_final {
-            let settled = ((self.steps + 1) as f64 / SETTLING_STEPS).max(progress / WARM_UP);
+            let settled = (self.moments.steps + 1) as f64 / SETTLING_STEPS;
             return (self.set.lr + (last - self.set.lr) * progress) * settled.min(1.0);
         }
         let fall = ((progress - WARM_UP) / (1.0 - WARM_UP)).clamp(0.0, 1.0);
@@ -86,12 +106,14 @@ impl<O: Objective> AdamW<O> {
 
     fn update(&mut self) {
         let rate = self.rate() as f32;
+        let Moments { mean, mean_square, steps } = &mut self.moments;
         self.steps += 1;
-        let unbiased = |memory: f32| (1.0 - memory.powf(self.steps as f32)).recip();
+        *steps += 1;
+        let unbiased = |memory: f32| (1.0 - memory.powf(*steps as f32)).recip();
         let (stride, spread) = (rate * unbiased(MEMORY.0), unbiased(MEMORY.1));
         let kept = 1.0 - rate * self.set.weight_decay as f32;
         let pull = 2.0 * self.objective.decay() as f32;
-        let moments = self.mean.par_chunks_mut(STRIPE).zip(self.mean_square.par_chunks_mut(STRIPE));
+        let moments = mean.par_chunks_mut(STRIPE).zip(mean_square.par_chunks_mut(STRIPE));
         let stripes = self.weights.par_chunks_mut(STRIPE).zip(self.gradient.par_chunks(STRIPE));
         stripes.zip(moments).for_each(|((weights, gradient), (means, squares))| {
             let moments = means.iter_mut().zip(squares);

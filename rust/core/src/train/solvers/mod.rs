@@ -13,7 +13,7 @@ mod resilient;
 use serde::Deserialize;
 
 pub(super) use self::adamw::AdamW;
-pub use self::adamw::Parameters as AdamWParameters;
+pub use self::adamw::{Moments, Parameters as AdamWParameters};
 use self::adaptive::Adaptive;
 use self::bayesian::Bayesian;
 use self::conjugate::Conjugate;
@@ -92,7 +92,9 @@ impl Method {
             Self::Trainlm(set) => Box::new(Levenberg::new(double()?, weights, set, memory)?),
             Self::Trainbr(set) => Box::new(Bayesian::new(double()?, weights, set, memory)?),
             Self::Sgd(set) => Box::new(Incremental::new(double()?, weights, set, epochs)?),
-            Self::Adamw(set) => Box::new(AdamW::new(single()?, weights, set, epochs)?),
+            Self::Adamw(set) => {
+                Box::new(AdamW::new(single()?, weights, set, epochs, Moments::default())?)
+            }
             Self::Genetic(set) => Box::new(Genetic::new(double()?, weights, set, memory)?),
         })
     }

@@ -1,0 +1,1 @@
+"""How well text is read. `eval`, the benchmarks and training all score by this package."""

@@ -1,0 +1,1 @@
+"""The page generator. Its pages train the bundled reader, and are rehearsed while adapting."""

@@ -1,0 +1,83 @@
+"""One page from one seed."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from charrec.model.reader import UNKNOWN
+from charrec.synth import camera, devices, documents, forms, paper, tables
+from charrec.synth.author import Author
+from charrec.synth.materials import Materials
+from charrec.synth.sampler import Sampler
+from charrec.synth.scene import Page, Scene, TrueLine
+from charrec.synth.texts import READ_AS
+
+Layout = Callable[[Author], Scene]
+
+# How many pages have each layout. A table or a paragraph holds far more characters than a plate.
+LAYOUTS: dict[Layout, float] = {
+    documents.prose: 19,
+    documents.full_page: 1,
+    documents.notes: 5,
+    documents.on_a_desk: 3,
+    documents.single_line: 26,
+    documents.real_words: 4,
+    documents.symbols: 10,
+    tables.table: 22,
+    forms.form: 8,
+    documents.giant: 1.5,
+    documents.no_text: 3,
+    documents.round_things: 0.8,
+    documents.bare_paper: 3,
+    devices.display: 16,
+    devices.counter: 3,
+    devices.plate: 8,
+}
+_DEVICES = (devices.display, devices.counter, devices.plate)
+_MIN_LEGIBILITY = 0.6
+
+
+def generate(materials: Materials, seed: int, layout: Layout | None = None) -> Page:
+    """An illegible page would teach the reader to guess, and is drawn again."""
+    random = Sampler(seed)
+    layout = layout or random.weighted(LAYOUTS)
+    while True:
+        author = Author(materials, random)
+        scene, page = _drawn(author, layout)
+        is_exempt = not page.lines or layout in (documents.giant, devices.counter)
+        if is_exempt or camera.legibility(page, scene, author.height) > _MIN_LEGIBILITY:
+            # The edges of a casing or of clutter may or may not pass for rules.
+            has_other_edges = layout in (*_DEVICES, documents.no_text, documents.on_a_desk)
+            return page._replace(rules=None) if has_other_edges else page
+
+
+def _drawn(author: Author, layout: Layout) -> tuple[Scene, Page]:
+    random, materials = author.random, author.materials
+    is_device = layout in _DEVICES
+    if is_device:
+        author.is_screen, author.height = False, random.log_uniform(14, 40)
+    scene = layout(author)
+    scene.lines = [_labelled(line, materials.characters) for line in scene.lines]
+    scene.cells = [
+        cell._replace(line=cell.line and _labelled(cell.line, materials.characters))
+        for cell in scene.cells
+    ]
+    if author.is_screen:
+        return scene, camera.photographed(scene, author.height, 0, random)
+    if random.chance(0.6):
+        # A close crop has no room to turn.
+        room = 40 * max(0.5 * author.height, scene.height - 1.5 * author.height) / scene.width
+        surround = None
+        if random.chance(0.3):
+            surround = paper.patch_of(random.choice(materials.scenery), scene.pixels.shape, random)
+        camera.tilted(scene, min(room, random.choice([2, 5, 10, 25])), surround, random)
+    if not is_device and author.height > 15 and random.chance(0.09):
+        return scene, camera.binarised(scene, random)
+    if not (is_device or author.is_by_hand) and 14 < author.height < 28 and random.chance(0.15):
+        return scene, camera.faxed(scene, random)
+    troubles = random.choice([1, 2, 2, 3, 3] if is_device else [0, 1, 1, 1, 2, 2, 3])
+    return scene, camera.photographed(scene, author.height, troubles, random)
+
+
+def _labelled(line: TrueLine, characters: str) -> TrueLine:
+    read_as = (READ_AS.get(one, one) for one in line.text)
+    return replace(line, text="".join(one if one in characters else UNKNOWN for one in read_as))

@@ -1,0 +1,157 @@
+"""The detector's samples: a page at some scale and turn, and the maps that it should give."""
+
+import math
+from itertools import pairwise
+
+import cv2
+import numpy as np
+
+from charrec import _core
+from charrec.arrays import Singles
+from charrec.network.conv import ChannelLoss
+from charrec.synth.sampler import Sampler
+from charrec.synth.scene import Page, TrueLine, projected
+
+# The channels, as rust/core/src/page/maps.rs reads them.
+BAND, OFFSET, HEIGHT, LIGHT, FINER, TURNS = 0, 1, 2, 3, 4, 5
+HORIZONTAL_RULE, VERTICAL_RULE = 9, 10
+CELL, USUAL_HEIGHT = _core.CELL, 14
+LOSSES = (
+    ChannelLoss("logistic", 1),
+    ChannelLoss("distance", 1),
+    ChannelLoss("distance", 1),
+    ChannelLoss("logistic", 0.2),
+    ChannelLoss("logistic", 0.3),
+    *[ChannelLoss("logistic", 0.15)] * 4,
+    *[ChannelLoss("logistic", 0.4)] * 2,
+)
+# In pixels: text within the inner bounds must be found, and text beyond the outer ones must not.
+_HEIGHTS = (6.5, 8.5, 25, 32)
+# Text of up to the first height must be handed to a finer level, and from the second must not.
+_FINER = (9.5, 12)
+# In heights: a gap up to the first is part of its line, and one from the second parts it.
+_GAPS = (1.1, 2.0)
+_MAX_SIZE = (320, 224)
+# A page of more lines than this is mostly shown from afar, where it must not pass for a texture.
+_MANY_LINES = 12
+
+
+def sample(page: Page, random: Sampler) -> tuple[Singles, Singles]:
+    main = max((line.height for line in page.lines), default=USUAL_HEIGHT)
+    scale = random.weighted(
+        {min(1, random.log_uniform(8.5, 25) / main): 6, 1: 1.5, 0.5: 0.9, 0.25: 1.2, 2: 0.6}
+    )
+    if len(page.lines) > _MANY_LINES and random.chance(0.7):
+        scale = random.log_uniform(0.17, 0.6)
+    elif main < 11 and random.chance(0.4):
+        scale = 2
+    rows, columns = page.pixels.shape
+    size = [max(4, round(side * scale)) for side in (columns, rows)]
+    grey = cv2.resize(
+        page.pixels, size, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR
+    )
+    left, top = (
+        random.randint(0, max(0, side - most)) for side, most in zip(size, _MAX_SIZE, strict=True)
+    )
+    grey = grey[top : top + _MAX_SIZE[1], left : left + _MAX_SIZE[0]]
+    matrix = np.array([[size[0] / columns, 0, -left], [0, size[1] / rows, -top], [0, 0, 1]])
+    turn = random.weighted({0: 14, 1: 1.2, 2: 0.7, 3: 1.2})
+    for _ in range(turn):
+        matrix = np.array([[0, -1, len(grey)], [1, 0, 0], [0, 0, 1]]) @ matrix
+        grey = np.rot90(grey, -1)
+    is_inverted = random.chance(0.12)
+    grey = np.ascontiguousarray(255 - grey if is_inverted else grey)
+    contrast = _core.Pyramid(grey).tile(0, (0, 0, *grey.shape[::-1]))
+    maps = targets(
+        [line.transformed(matrix) for line in page.lines], contrast.shape, grey.shape, turn
+    )
+    maps[..., LIGHT] = np.abs(maps[..., LIGHT] - is_inverted)
+    if page.rules is not None and _HEIGHTS[0] < main * scale < _HEIGHTS[3]:
+        _draw_rules(maps, [projected(matrix, rule) for rule in page.rules], grey.shape)
+    return contrast, maps
+
+
+def _draw_rules(maps: Singles, rules: list[Singles], shape: tuple[int, ...]) -> None:
+    """A cell's target falls with its distance from the rule, so that their mean places it."""
+    maps[: shape[0] // CELL, : shape[1] // CELL, HORIZONTAL_RULE:] = 0
+    y, x = (np.indices(maps.shape[:2], np.float32) + 0.5) * CELL
+    for start, end in rules:
+        (right, down), across, below = end - start, x - start[0], y - start[1]
+        along = ((across * right + below * down) / max(right**2 + down**2, 1)).clip(0, 1)
+        distance = np.hypot(across - along * right, below - along * down)
+        plane = maps[..., HORIZONTAL_RULE if abs(right) > abs(down) else VERTICAL_RULE]
+        np.maximum(plane, (1.25 - distance / CELL).clip(0, 1), out=plane)
+
+
+def targets(
+    lines: list[TrueLine], padded: tuple[int, ...], shape: tuple[int, ...], turn: int = 0
+) -> Singles:
+    """`turn` counts the quarters anticlockwise that would set the page upright."""
+    maps = np.zeros((padded[0] // CELL, padded[1] // CELL, len(LOSSES)), np.float32)
+    maps[..., [OFFSET, HEIGHT, LIGHT, HORIZONTAL_RULE, VERTICAL_RULE]] = np.nan
+    for line in sorted(lines, key=lambda line: line.height):
+        _draw(maps, line, shape, turn)
+    return maps
+
+
+def _draw(maps: Singles, line: TrueLine, shape: tuple[int, ...], turn: int) -> None:
+    height, axes = line.height, line.axes
+    reach = 0.6 * height + 1.5 * CELL
+    left, top = np.maximum((line.ends.min(axis=0) - reach) // CELL, 0).astype(int)
+    right, bottom = np.maximum((line.ends.max(axis=0) + reach) // CELL + 1, 0).astype(int)
+    part = maps[top:bottom, left:right]
+    x = (np.arange(left, left + part.shape[1]) + 0.5) * CELL
+    y = (np.arange(top, top + part.shape[0])[:, None] + 0.5) * CELL
+    along, across = ((x - line.ends[0, 0]) * a + (y - line.ends[0, 1]) * b for a, b in axes)
+    distance, beyond = np.abs(across), _beyond(line, along)
+    near = (beyond < max(0.35 * height, CELL)) & (distance < max(0.42 * height, CELL))
+    band = (beyond == 0) & (distance < max(0.3 * height, 0.55 * CELL))
+    near |= np.isnan(beyond) & (distance < 0.42 * height)
+
+    def mark(channel: int, unsure: np.ndarray, sure: np.ndarray | None) -> None:
+        plane = part[..., channel]
+        plane[unsure & (plane == 0)] = np.nan
+        if sure is not None:
+            plane[sure] = 1
+
+    if height < _FINER[1]:
+        around = (beyond < CELL) & (distance < 0.5 * height + 0.5 * CELL)
+        mark(
+            FINER,
+            ~(beyond > 2 * CELL) & (distance < reach),
+            around if 1.9 < height < _FINER[0] else None,
+        )
+    if not _HEIGHTS[0] < height < _HEIGHTS[3]:
+        return
+    # Where the centre line is, for each cell; a line that the edge cuts in two need not be found.
+    level = y - across / axes[1, 1] if turn % 2 == 0 else y + 0 * x
+    is_inside = (level > 0.25 * height) & (level < shape[0] - 0.25 * height) & (x < shape[1])
+    sure = band & is_inside if _HEIGHTS[1] < height < _HEIGHTS[2] else None
+    mark(TURNS + turn, near, sure)
+    if turn % 2:
+        mark(BAND, ~(beyond > 0.5 * height) & (distance < 0.6 * height), None)
+        return
+    mark(BAND, near, sure)
+    part[near, OFFSET] = ((level - y) / height)[near]
+    part[near, HEIGHT] = math.log2(height / USUAL_HEIGHT)
+    part[near, LIGHT] = line.light
+
+
+def _beyond(line: TrueLine, along: np.ndarray) -> np.ndarray:
+    """How far each place lies outside the line's ink. NaN in a gap that may be either."""
+    boxes, height = line.boxes(), line.height
+    inked = boxes[~np.isnan(boxes[:, 0])][:, ::2].tolist()
+    inked = inked or [[0, float(np.linalg.norm(line.ends[1] - line.ends[0]))]]
+    gaps = [(a[1], b[0]) for a, b in pairwise(inked) if b[0] - a[1] > _GAPS[0] * height]
+    starts, ends = (
+        [inked[0][0], *(end for _, end in gaps)],
+        [*(start for start, _ in gaps), inked[-1][1]],
+    )
+    beyond = np.full(along.shape, np.inf)
+    for start, end in zip(starts, ends, strict=True):
+        half = max((end - start) / 2, 0.25 * height, 0.55 * CELL)
+        np.minimum(beyond, (np.abs(along - (start + end) / 2) - half).clip(0), out=beyond)
+    for start, end in gaps:
+        if end - start < _GAPS[1] * height:
+            beyond[(along > start) & (along < end) & (beyond > 0)] = np.nan
+    return beyond

@@ -1,0 +1,145 @@
+"""Trains the detector and the recogniser in rounds, each on fresh samples."""
+
+import time
+from collections.abc import Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+from typing import NamedTuple
+
+from charrec import _core
+from charrec.arrays import Singles
+from charrec.model.reader import ReaderModel
+from charrec.network.conv import MapTargets
+from charrec.synth.generator import generate
+from charrec.synth.materials import Materials
+from charrec.synth.sampler import Sampler
+from charrec.synth.samples import Sample
+from charrec.synth.scene import Page
+from charrec.synth.strips import strips
+from recipes.manifest import OutsideSet
+from recipes.reader import crops, maps, validation
+from recipes.reader.checkpoint import Checkpoint
+from recipes.reader.crops import Crop
+
+# The columns of real strips for each generated column.
+_REAL_COLUMNS = 0.8
+# The detector's pages of real lines for each generated page.
+_REAL_PAGES = 0.12
+_WEIGHT_DECAY = 0.05
+# The last share of the rounds, in which the rates fall to nothing.
+_COOLING = 0.8
+
+
+@dataclass(frozen=True)
+class Run:
+    rounds: int
+    seed: int
+    """Runs with other seeds see other pages."""
+    pages: int = 3000
+    """Generated for each round. A page is used in two rounds, cut and scaled afresh."""
+    detector_rate: float = 6e-4
+    recogniser_rate: float = 1e-3
+
+
+class Data(NamedTuple):
+    materials: Materials
+    real: Mapping[OutsideSet, list[Crop]]
+    validation: validation.Kinds
+
+
+class _Samples(NamedTuple):
+    tiles: list[tuple[Singles, Singles]]
+    strips: list[Sample]
+
+
+def train(state: Checkpoint, run: Run, data: Data, checkpoint: Path, best: Path) -> None:
+    """After each round, the reader is scored, and is saved as `best` if it is the best so far."""
+    supply = _supply(data, run, state.rounds)
+    # The core releases the interpreter, so the next round's pages are made meanwhile.
+    with ThreadPoolExecutor(1) as maker:
+        coming = maker.submit(next, supply)
+        while state.rounds < run.rounds:
+            started, samples = time.monotonic(), coming.result()
+            if state.rounds + 1 < run.rounds:
+                coming = maker.submit(next, supply)
+            losses = _train_round(state.model, samples, run, state.rounds)
+            scores = validation.scores(model := state.halved(), data.validation)
+            error = validation.overall_error(scores)
+            if error < state.best_error:
+                model.save(best)
+            state.rounds, state.best_error = state.rounds + 1, min(error, state.best_error)
+            state.save(checkpoint)
+            print(
+                f"Round {state.rounds} of {run.rounds}, {time.monotonic() - started:.0f} s. "
+                f"Loss: {losses[0]:.2f} a tile, {losses[1]:.3f} a strip. "
+                f"Validation error: {error:.2%}; best {state.best_error:.2%}",
+                validation.report(scores),
+                sep="\n",
+                flush=True,
+            )
+
+
+def _supply(data: Data, run: Run, first_round: int) -> Iterator[_Samples]:
+    random, characters = Sampler(run.seed * 1000 + first_round), data.materials.characters
+    queues = {listed: crops.drawn(own, random) for listed, own in data.real.items()}
+    long_lines = [
+        crop
+        for listed, own in data.real.items()
+        for crop in own
+        if listed.kind == "lines" and crop.middle and len(crop.text) > 12
+    ]
+    lines, total_weight = crops.drawn(long_lines, random), sum(one.weight for one in queues)
+    earlier: list[Page] = []
+    for number in count(run.seed * 1000 + first_round):
+        fresh = [generate(data.materials, number * run.pages + n) for n in range(run.pages)]
+        pages, earlier = earlier + fresh, fresh
+        samples = [sample for page in pages for sample in strips(page, characters, random)]
+        budget = _REAL_COLUMNS * sum(map(_columns, samples)) / max(total_weight, 1)
+        for listed, queue in queues.items():
+            real = (crops.strip_of(crop, characters, random) for crop in queue)
+            samples += _up_to(budget * listed.weight, filter(None, real))
+        if long_lines:
+            pages += [crops.page_of(lines, random) for _ in range(round(_REAL_PAGES * len(pages)))]
+        yield _Samples([maps.sample(page, random) for page in pages], samples)
+
+
+def _columns(sample: Sample) -> int:
+    return int(sample[0].shape[1]) // _core.COLUMN_WIDTH
+
+
+def _up_to(columns: float, samples: Iterable[Sample]) -> Iterator[Sample]:
+    for sample in samples:
+        yield sample
+        columns -= _columns(sample)
+        if columns <= 0:
+            return
+
+
+def _train_round(model: ReaderModel, samples: _Samples, run: Run, done: int) -> tuple[float, float]:
+    """The mean loss of a tile and of a strip."""
+    first, last = (min(1, (1 - rounds / run.rounds) / _COOLING) for rounds in (done, done + 1))
+
+    def settings(peak: float) -> dict[str, float]:
+        return {"epochs": 1, "lr": peak * first, "weight_decay": _WEIGHT_DECAY, "seed": done}
+
+    tiles, targets = zip(*samples.tiles, strict=True)
+    detected = model.finder.train(
+        tiles,
+        MapTargets(targets, maps.LOSSES),
+        None,
+        batch_size=24,
+        lr_final=run.detector_rate * last,
+        **settings(run.detector_rate),
+    )
+    images, texts = zip(*samples.strips, strict=True)
+    recognised = model.recogniser.train(
+        images,
+        texts,
+        None,
+        batch_size=48,
+        lr_final=run.recogniser_rate * last,
+        **settings(run.recogniser_rate),
+    )
+    return detected.performance[-1], recognised.performance[-1]
