@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from sklearn.compose import TransformedTargetRegressor
 from sklearn.ensemble import HistGradientBoostingRegressor
+from sklearn.linear_model import RidgeCV
 from sklearn.model_selection import ShuffleSplit, cross_val_score
 from sklearn.multioutput import MultiOutputRegressor
 from sklearn.neural_network import MLPRegressor
@@ -60,15 +61,9 @@ def test_regression(report, name, targets, hidden):
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
-@pytest.mark.parametrize(("name", "target"), [("sinter", 0.12), ("noise", 0.08)])
-def test_noisy_targets(report, name, target):
-    if name == "sinter":
-        data = load_dataset(outside("faults/tables/sinter.csv"))
-        x, t = data.samples, data.targets.squeeze()
-    else:
-        random = np.random.default_rng(0)
-        x = random.normal(size=(300, 12))
-        t = x[:, 0] + random.normal(0, 2, 300)
+def test_sinter(report):
+    data = load_dataset(outside("faults/tables/sinter.csv"))
+    x, t = data.samples, data.targets.squeeze()
     mlp = TransformedTargetRegressor(
         make_pipeline(StandardScaler(), MLPRegressor(random_state=0)), transformer=StandardScaler()
     )
@@ -77,8 +72,20 @@ def test_noisy_targets(report, name, target):
         for one in (BPRegressor(), mlp, HistGradientBoostingRegressor(random_state=0))
     )
     report(
-        f"{name}: median test R2",
+        "sinter: median test R2",
         ours,
-        at_least=target,
+        at_least=0.12,
         beside="MLPRegressor {:.2f}, boosting {:.2f}".format(*peers),
     )
+
+
+def test_noisy_linear_targets(report):
+    scores = []
+    for seed in range(1, 21):
+        random = np.random.default_rng(seed)
+        x, new_x = random.normal(size=(300, 12)), random.normal(size=(3000, 12))
+        t, new_t = (one[:, 0] + random.normal(0, 2, len(one)) for one in (x, new_x))
+        scores.append([one.fit(x, t).score(new_x, new_t) for one in (BPRegressor(), RidgeCV())])
+    ours, ridge = np.transpose(scores)
+    report("noise: median test R2", np.median(ours), beside=f"RidgeCV {np.median(ridge):.2f}")
+    report("noise: of 20 draws, those within 0.05 of ridge", sum(ours > ridge - 0.05), at_least=18)

@@ -110,12 +110,6 @@ def test_labels_that_count_from_one_are_recognised():
         charrec.evaluate(imported, (X, np.where(X[:, 0] > 0, "1", "2")))
 
 
-def test_the_default_fit_does_not_learn_noise(random):
-    x = random.normal(size=(2300, 12))
-    y = x[:, 0] + random.normal(0, 2, len(x))
-    assert charrec.BPRegressor().fit(x[:300], y[:300]).score(x[300:], y[300:]) > 0.05
-
-
 def test_a_limit_of_threads_belongs_to_its_call():
     everything, seen = _core.threads(), set()
 

@@ -66,4 +66,7 @@ def fit(options: Options, dataset: Dataset, progress: Watcher | None = None) -> 
         )
     if recipe.preparation and "size" in recipe.preparation.features and not options.features:
         log.info("Some classes differ in size, so a character's size in its image counts too.")
-    return fitting.follow(recipe, dataset, progress or (lambda _: None), start, options.division)
+    # Whoever describes a network gets that network.
+    may_stack = not options.given("Network", "Solver")
+    watch = progress or (lambda _: None)
+    return fitting.follow(recipe, dataset, watch, start, options.division, may_stack)

@@ -19,6 +19,7 @@ from charrec.training.copies import TrainingSet
 from charrec.training.division import GivenDivision, as_codes, divide
 from charrec.training.ridge import train_ridge
 from charrec.training.schedule import Progress, Watcher, initial_network, run_stages
+from charrec.training.stacking import linear_part, stacked
 from charrec.training.tuning import with_tuned_penalty
 
 log = logging.getLogger("charrec")
@@ -32,10 +33,14 @@ def follow(
     watch: Watcher = lambda _: None,
     start: Model | None = None,
     division: GivenDivision | None = None,
+    may_stack: bool = False,
 ) -> Model:
-    """From new weights or those of `start`. `division` says how a divided recipe is to divide."""
+    """From new weights or those of `start`. `division` says how a divided recipe is to divide.
+
+    With `may_stack`, a linear model may join or replace a network whose penalty is tuned.
+    """
     samples = _training_set(recipe, dataset, start)
-    model, training, unseen = _fit_learner(samples, watch, start, division)
+    model, training, unseen = _fit_learner(samples, watch, start, division, may_stack)
     if recipe.novelty and not recipe.ridge:
         from charrec.training.svm import train_novelty
 
@@ -57,7 +62,11 @@ def follow(
 
 
 def _fit_learner(
-    samples: TrainingSet, watch: Watcher, start: Model | None, given: GivenDivision | None
+    samples: TrainingSet,
+    watch: Watcher,
+    start: Model | None,
+    given: GivenDivision | None,
+    may_stack: bool,
 ) -> tuple[Model, TrainingSet, dict[str, TrainingSet]]:
     """The model, what it was trained on, and by name the parts that it may be scored on."""
     recipe, stream = samples.recipe, matlab_stream(samples.recipe.seed)
@@ -99,7 +108,8 @@ def _fit_learner(
     validation = next(
         (part for name, part in unseen.items() if name != "test" and len(part.rows)), None
     )
-    return _train_network(model, plan, networks, training, validation, watch), training, unseen
+    model = _train_network(model, plan, networks, training, validation, watch, may_stack)
+    return model, training, unseen
 
 
 def _train_network(
@@ -109,13 +119,25 @@ def _train_network(
     training: TrainingSet,
     validation: TrainingSet | None,
     watch: Watcher,
+    may_stack: bool,
 ) -> Model:
+    linear = None
     if plan.tunes_penalty:
         watch(Progress("choosing the weight decay"))
-        plan = with_tuned_penalty(plan, networks, training)
+        plan, trial = with_tuned_penalty(plan, networks, training)
+        if trial and may_stack:
+            linear = linear_part(plan, networks, training, trial)
+    if linear and linear.share == 1:
+        log.info("No network did clearly better than a linear model, so the model is linear.")
+        plan, networks, linear = linear.plan, [linear.network], None
     stepped, spare = _spared_for_calibration(plan, training)
     histories = [run_stages(network, plan, stepped, validation, watch) for network in networks]
     network, history = _joined(plan, networks, histories)
+    if linear and linear.share:
+        log.info("A linear model helps, so it gives %.0f%% of each answer.", 100 * linear.share)
+        own = run_stages(linear.network, linear.plan, stepped, validation, watch)
+        network = stacked(network, linear.network, linear.share)
+        history = replace(history, passes=own.passes + history.passes)
     model = replace(
         model,
         network=network,
@@ -223,7 +245,13 @@ def _report_stuck_stages(model: Model, training: TrainingSet) -> None:
         predictions = replace(model, network=network).judge(rows)
         # An output that has saturated at 0 can still be the largest by chance.
         learnt = (predictions.labels == labels) & (predictions.confidence > 0.01)
-        if missed := sorted(set(labels.tolist()) - {*labels[learnt].tolist(), NOT_A_CHARACTER}):
+        missed = sorted(set(labels.tolist()) - {*labels[learnt].tolist(), NOT_A_CHARACTER})
+        if missed and model.recipe.network and not model.recipe.network.hidden:
+            # A linear model has no local minimum to be stuck in.
+            log.warning(
+                "the model never answers %s: the inputs say too little", listing(missed, 26)
+            )
+        elif missed:
             log.warning(
                 "%s got stuck (stop: %s) and never learnt %s; try another `seed` or more `epochs`",
                 name,
