@@ -1,7 +1,7 @@
 import base64
 import json
 import re
-import time
+from contextlib import contextmanager
 from pathlib import Path
 
 import fastexcel
@@ -9,7 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 import charrec
-from tests.browser import chromium, drag, serving
+from tests.browser import chromium, correct, drag, serving, settled
 from tests.drawings import table_picture, typeset
 from tests.forms import filled
 
@@ -23,8 +23,8 @@ def browser():
         yield browser
 
 
-@pytest.fixture
-def tab(browser):
+@contextmanager
+def new_tab(browser):
     """A script's error, or anything that the content security policy stops, fails the test."""
     tab, faults = browser.new_page(viewport={"width": 1280, "height": 900}), []
     tab.on("pageerror", lambda error: faults.append(error.stack))
@@ -35,13 +35,26 @@ def tab(browser):
 
 
 @pytest.fixture
+def tab(browser):
+    with new_tab(browser) as tab:
+        yield tab
+
+
+@pytest.fixture
+def other_tab(browser):
+    """It never learns that it has the focus again, so it stays stale until it asks for a change."""
+    with new_tab(browser) as tab:
+        tab.add_init_script('addEventListener("focus", (e) => e.stopImmediatePropagation())')
+        yield tab
+
+
+@pytest.fixture
 def two_pages():
     """They have been read, and the second word of each has been made doubtful."""
     typeset("Room 42|Total 75").save("a.png")
     typeset("Bay 8|36 kg").save("b.png")
     with serving("a.png", "b.png") as server:
-        while len(server.workspace.entries()) < 2:
-            time.sleep(0.01)
+        settled(server.address)
         for number in (1, 2):
             with server.workspace.editing(number) as record:
                 for index, item in enumerate(record.items):
@@ -113,8 +126,142 @@ def test_a_page_is_removed_with_its_corrections_after_a_question(tab, two_pages)
         expect(tab.locator("#pages option")).to_have_count(1)
         expect(tab.locator("#text")).to_have_value("8")
         assert b"Room" not in exported(tab, "text")
-    assert sorted(path.name for path in Path().glob("*/pages/*")) == ["2.jpg", "2.json"]
+    assert sorted(path.name for path in Path().glob("*/pages/*.*")) == ["2.jpg", "2.json"]
     assert not list(Path().glob("*/corrections/*"))
+
+
+def open_at_42(tab, server):
+    tab.goto(server.address)
+    expect(tab.locator("#text")).to_have_value("42")
+    expect(tab.locator("#text")).to_be_focused()
+
+
+def enter(tab, text):
+    with tab.expect_response(lambda one: one.request.method == "PUT"):
+        tab.keyboard.type(text)
+        tab.keyboard.press("Enter")
+
+
+WAYS_TO_LEAVE = {
+    "export at once": lambda tab: None,
+    "another word": lambda tab: tab.get_by_role("button", name="75").click(),
+    "a box": lambda tab: tab.locator("#picture rect").first.click(),
+    "bare page": lambda tab: tab.locator("h1").click(),
+    "another page": lambda tab: tab.locator("#pages option").last.click(),
+    "next doubt": lambda tab: tab.click("#next"),
+    "arrow": lambda tab: tab.keyboard.press("ArrowDown"),
+    "tab key": lambda tab: tab.keyboard.press("Tab"),
+    "read again": lambda tab: tab.get_by_role("button", name="Read again").click(),
+}
+
+
+@pytest.mark.parametrize("way", WAYS_TO_LEAVE)
+def test_typing_is_kept_however_the_box_is_left(tab, two_pages, way):
+    with serving() as server:
+        open_at_42(tab, server)
+        tab.keyboard.type("4300")
+        WAYS_TO_LEAVE[way](tab)
+        if way in ("another page", "next doubt", "arrow"):
+            expect(tab.locator("#text")).to_have_value("8")
+        assert b"Room 4300\nTotal 75\n==> b.png <==\nBay 8\n" in exported(tab, "text")
+
+
+def test_a_click_lands_though_typing_moves_the_word_and_escape_drops_typing(tab, two_pages):
+    with serving() as server:
+        open_at_42(tab, server)
+        tab.get_by_role("button", name="Room").click()
+        tab.keyboard.type("Reading room")
+        tab.get_by_role("button", name="42").click(delay=50)
+        expect(tab.locator("#text")).to_have_value("42")
+        tab.keyboard.type("99")
+        tab.keyboard.press("Escape")
+        assert b"Reading room 42\n" in exported(tab, "text")
+        tab.click("#undo")
+        expect(tab.locator("#text")).to_have_value("Room")
+
+
+def test_typing_survives_a_reload(tab, two_pages):
+    with serving() as server:
+        open_at_42(tab, server)
+        tab.keyboard.type("43")
+        tab.once("dialog", lambda question: question.accept())
+        tab.reload()
+        assert b"Room 43" in exported(tab, "text")
+
+
+def test_a_stale_tab_neither_reverts_a_correction_nor_undoes_it(tab, other_tab, two_pages):
+    with serving() as server:
+        open_at_42(tab, server)
+        open_at_42(other_tab, server)
+        enter(tab, "43")
+        enter(other_tab, "")
+        expect(other_tab.locator("#faults")).to_contain_text("another tab has made it '43'")
+        other_tab.select_option("#pages", index=0)
+        other_tab.get_by_role("button", name="43").click()
+        enter(other_tab, "44")
+        tab.keyboard.press("Control+z")
+        expect(tab.locator("#faults")).to_contain_text("another tab has made it '44'")
+        expect(tab.locator("#result .checked")).to_have_text("44")
+        assert b"Room 44" in exported(tab, "text")
+
+
+def test_a_tab_catches_up_when_it_gets_the_focus(tab, two_pages):
+    with serving() as server:
+        open_at_42(tab, server)
+        correct(server.address, 1, 1, "43")
+        tab.evaluate('dispatchEvent(new Event("focus"))')
+        expect(tab.locator("#text")).to_have_value("43")
+
+
+def test_an_export_says_that_files_are_still_on_their_way(tab, two_pages):
+    with serving() as server:
+        open_at_42(tab, server)
+        held = []
+        tab.route("**/api/files?*", lambda route: held.append(route))
+        tab.get_by_label("Choose files").set_input_files(list(two_pages))
+        assert b"Room 42" in exported(tab, "text")
+        expect(tab.locator("#message")).to_contain_text("not complete: 2 files")
+    held[0].abort()
+    expect(tab.locator("#faults")).to_contain_text("a.png was not added: charrec has stopped")
+
+
+def test_two_tabs_can_work_on_different_words_of_a_page(tab, other_tab, two_pages):
+    with serving() as server:
+        for one in (tab, other_tab):
+            open_at_42(one, server)
+        for one, box, text in ((tab, (2, 30), "No."), (other_tab, (2, 80), "Net")):
+            drag(one, "#picture", [box, (box[0] + 26, box[1] + 34)])
+            expect(one.locator("#picture rect")).to_have_count(5 if one is tab else 6)
+            enter(one, text)
+        assert b"No. Room 42\nNet Total 75" in exported(tab, "text")
+
+
+def test_a_stale_tab_does_not_remove_a_page_that_was_corrected(tab, other_tab, two_pages):
+    with serving() as server:
+        open_at_42(tab, server)
+        open_at_42(other_tab, server)
+        enter(tab, "43")
+        other_tab.click("#remove")
+        expect(other_tab.locator("#message")).to_contain_text("it was not removed")
+        expect(other_tab.locator("#result .checked")).to_have_text("43")
+        assert b"Room 43" in exported(tab, "text")
+
+
+def test_a_correction_of_a_removed_page_goes_to_no_other(tab, other_tab, two_pages):
+    typeset("Bay 9|36 kg").save("c.png")
+    with serving() as server:
+        for one in (tab, other_tab):
+            open_at_42(one, server)
+            one.keyboard.press("ArrowDown")
+            expect(one.locator("#text")).to_have_value("8")
+        tab.click("#remove")
+        expect(tab.locator("#pages option")).to_have_count(1)
+        tab.get_by_label("Choose files").set_input_files("c.png")
+        expect(tab.locator("#pages")).to_contain_text("c.png")
+        enter(other_tab, "3")
+        expect(other_tab.locator("#faults")).to_contain_text("b.png: “3” was not saved")
+        expect(other_tab.locator("#text")).to_have_value("42")
+        assert b"Bay 9" in exported(tab, "text")
 
 
 def test_files_are_chosen_dropped_and_pasted_and_a_bad_one_is_named(tab):
@@ -132,12 +279,13 @@ def test_files_are_chosen_dropped_and_pasted_and_a_bad_one_is_named(tab):
         tab.goto(server.address)
         expect(tab.locator("#folder")).to_have_text(str(Path("work").resolve()))
         tab.get_by_label("Choose files").set_input_files(["bad.png", name, "two.pdf"])
-        for kind in ("drop", "paste"):
-            tab.evaluate(hand_over, [kind, base64.b64encode(Path(name).read_bytes()).decode()])
+        for kind, text in (("drop", "16"), ("paste", "27")):
+            typeset(text).save("c.png")
+            tab.evaluate(hand_over, [kind, base64.b64encode(Path("c.png").read_bytes()).decode()])
         expect(tab.locator("#progress")).to_have_text(re.compile(r"5 pages, \d doubts?$"))
         expect(tab.locator("#faults")).to_contain_text("bad.png: not an image")
         expect(tab.locator("#pages")).to_contain_text(name)
-    assert not list(Path("work").glob(".upload*"))
+    assert not list(Path("work").glob(".uploads/*"))
 
 
 def test_a_page_is_read_again_as_a_table_and_exported(tab):

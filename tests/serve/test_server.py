@@ -1,9 +1,5 @@
-import http.client
 import json
-import signal
-import subprocess
-import sys
-import time
+import mimetypes
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -13,21 +9,8 @@ import charrec
 from charrec import FileError
 from charrec.model import bundled_reader
 from charrec.serve import Server
-from tests.browser import serving
+from tests.browser import ask, serving, settled
 from tests.drawings import typeset
-
-
-def ask(address, path="", method="GET", body=None, **headers):
-    parts = urlsplit(address)
-    connection = http.client.HTTPConnection(parts.netloc, timeout=20)
-    path = path if path.startswith("/") else parts.path + path
-    connection.request(
-        method, path, body, {name.replace("_", "-"): value for name, value in headers.items()}
-    )
-    response = connection.getresponse()
-    response.content = response.read()
-    connection.close()
-    return response
 
 
 @pytest.fixture
@@ -51,7 +34,7 @@ def test_only_its_own_user_and_page_get_in(address):
 
 def test_it_serves_and_writes_nothing_else(address):
     assert ask(address, "../api.py").status == ask(address, "%2e%2e/api.py").status == 404
-    assert ask(address, "api/pages/1/picture").status == 400
+    assert ask(address, "api/pages/1/picture").status == 409
     assert b"no model" in ask(address, "api/files?model=../m.charrec", "POST", b"x").content
     form = {"name": "../outside", "reference": 1, "fields": []}
     assert b"regex" in ask(address, "api/forms", "POST", json.dumps(form)).content
@@ -76,22 +59,21 @@ def test_two_servers_never_share_a_folder(address):
         Server(Path("work"))
 
 
-def test_the_command_prints_its_address_and_stops_on_ctrl_c():
-    command = [sys.executable, "-m", "charrec", "serve", "--no-browser", "--port", "0"]
-    with subprocess.Popen(
-        command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
-    ) as process:
-        status = ask(process.stdout.readline().strip()).status
-        process.send_signal(signal.SIGINT)
-        assert (status, process.wait(10)) == (200, 0)
-        assert "Traceback" not in process.stderr.read()
+def test_the_types_of_its_files_do_not_come_from_the_system(address, monkeypatch):
+    types = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
+    mimetypes.init()
+    for suffix in types:
+        monkeypatch.setitem(mimetypes.types_map, suffix, "text/plain")
+    assert mimetypes.guess_type("main.js")[0] == "text/plain"
+    for path in Path(charrec.serve.__file__).with_name("static").iterdir():
+        assert ask(address, path.name).headers.get_content_type() == types[path.suffix]
 
 
 def test_a_correction_never_lands_on_another_word():
     typeset("305").save("a.png")
     with serving("a.png") as server:
-        while not server.workspace.entries():
-            time.sleep(0.01)
-        stale = json.dumps({"text": "9", "checked": True, "box": [1, 2, 3, 4]})
+        settled(server.address)
+        was = {"text": "305", "checked": False}
+        stale = {"text": "9", "checked": True, "box": [1, 2, 3, 4], "was": was}
         assert b"read again" in ask(server.address, "api/pages/1/items/0", "PUT", stale).content
         assert server.workspace.record(1).items[0].text == "305"

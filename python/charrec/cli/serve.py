@@ -1,5 +1,6 @@
 """charrec serve"""
 
+import os
 import threading
 import webbrowser
 from contextlib import suppress
@@ -10,8 +11,6 @@ import typer
 
 from charrec.checks import checked, whole
 from charrec.cli import output, shared
-from charrec.data.images import folders
-from charrec.reading.pages import is_page_file
 
 EPILOG = "Example: charrec serve scans/"
 
@@ -33,10 +32,9 @@ def command(
 ) -> None:
     """Read, check, correct and teach on a page in your browser."""
     from charrec.serve import Server
+    from charrec.serve.folder import files_to_read
 
-    server = Server(
-        folder, folders.expand(files or [], is_page_file), checked("--port", whole(0, 65535), port)
-    )
+    server = Server(folder, files_to_read(files or []), checked("--port", whole(0, 65535), port))
     output.result(server.address)
     output.note(f"Your work is saved in {server.workspace.folder}. Ctrl-C stops the page.")
     if not no_browser:
@@ -44,3 +42,8 @@ def command(
         threading.Thread(target=webbrowser.open, args=[server.address], daemon=True).start()
     with suppress(KeyboardInterrupt):
         server.run()
+    for note in server.unfinished():
+        output.note(note)
+    if server.teacher.was_interrupted:
+        # Python would wait for its thread, which notices only at its next report of progress.
+        os._exit(0)

@@ -2,21 +2,27 @@
 
 import secrets
 import socket
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any
 
 import uvicorn
 from starlette.applications import Starlette
+from starlette.responses import FileResponse, Response
 from starlette.routing import Mount
 from starlette.staticfiles import StaticFiles
 
-from charrec.errors import naming
+from charrec.errors import counted, listing, naming
 from charrec.serve import api
 from charrec.serve.guard import Guard
-from charrec.serve.inbox import Inbox, Settings
+from charrec.serve.inbox import Inbox
+from charrec.serve.teacher import Teacher
 from charrec.serve.workspace import Workspace
 
 _HOST = "127.0.0.1"
+# Python's own table takes these from the system. Windows' registry may call a script text/plain,
+# which a browser refuses to run.
+_MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
 
 
 class Server:
@@ -32,10 +38,13 @@ class Server:
         self.address = f"http://{_HOST}:{port}/{token}/"
         self.workspace = Workspace(folder)
         self._inbox = Inbox(self.workspace)
+        self.teacher = Teacher()
         for path in files:
-            self._inbox.add(path, str(path), Settings())
-        static = StaticFiles(directory=Path(__file__).with_name("static"), html=True)
-        routes = [Mount("/api", routes=api.routes(self.workspace, self._inbox)), Mount("/", static)]
+            self._inbox.add_file(path)
+        self._inbox.resume_uploads()
+        static = _StaticFiles(directory=Path(__file__).with_name("static"), html=True)
+        calls = api.routes(self.workspace, self._inbox, self.teacher)
+        routes = [Mount("/api", routes=calls), Mount("/", static)]
         application = Starlette(
             routes=[Mount(f"/{token}", routes=routes)], exception_handlers=api.HANDLERS
         )
@@ -46,7 +55,7 @@ class Server:
             ws="none",
             timeout_graceful_shutdown=1,
         )
-        self._server = uvicorn.Server(config)
+        self._server = _Uvicorn(config, self.teacher.stop)
 
     def run(self) -> None:
         """Until Ctrl-C or `stop`."""
@@ -58,3 +67,39 @@ class Server:
 
     def stop(self) -> None:
         self._server.should_exit = True
+
+    def unfinished(self) -> list[str]:
+        """What stopping left undone, each with its mend."""
+        tasks, notes = list(self._inbox.waiting), []
+        if names := [one.name for one in tasks if one.upload]:
+            notes.append(
+                f"{counted(len(names), 'dropped file')} not read yet, but kept for the next "
+                f"start: {listing(names)}"
+            )
+        if names := [one.name for one in tasks if not (one.upload or one.is_repeat)]:
+            notes.append(
+                f"{counted(len(names), 'file')} not read yet; run the same command to go on: "
+                f"{listing(names)}"
+            )
+        if repeats := sum(one.is_repeat for one in tasks):
+            notes.append(f"{counted(repeats, 'page')} not read again; press Read again next time.")
+        if self.teacher.was_interrupted:
+            notes.append("Teaching was stopped, so no model was made.")
+        return notes
+
+
+class _StaticFiles(StaticFiles):
+    def file_response(self, full_path: Any, *_: Any, **__: Any) -> Response:
+        return FileResponse(full_path, media_type=_MEDIA_TYPES[Path(full_path).suffix])
+
+
+class _Uvicorn(uvicorn.Server):
+    """Calls `on_stop` before it waits for the requests that are under way."""
+
+    def __init__(self, config: uvicorn.Config, on_stop: Callable[[], None]) -> None:
+        super().__init__(config)
+        self._on_stop = on_stop
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        self._on_stop()
+        await super().shutdown(sockets)

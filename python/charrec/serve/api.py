@@ -1,30 +1,37 @@
 """What the page's scripts call. Each handler is a plain function that runs in a thread."""
 
-import tempfile
 from collections.abc import Awaitable, Callable
-from contextlib import ExitStack
-from pathlib import Path
+from http import HTTPStatus
 from typing import Annotated, Any, TypeVar
 
 import msgspec
 from msgspec import Meta, Struct
 from starlette.background import BackgroundTask
 from starlette.concurrency import run_in_threadpool
-from starlette.requests import Request
+from starlette.requests import ClientDisconnect, Request
 from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.routing import Route
 
+from charrec import files
 from charrec.errors import CharrecError, DataError, LimitError
 from charrec.reading import Box, Cell, Page, Reader
 from charrec.serve import exports, pad
-from charrec.serve.inbox import Inbox, Settings
-from charrec.serve.records import item_of
-from charrec.serve.workspace import Workspace
+from charrec.serve.corrections import crop
+from charrec.serve.inbox import Inbox
+from charrec.serve.intake import PASTED
+from charrec.serve.records import Settings, item_of
+from charrec.serve.teacher import Teacher
+from charrec.serve.uploads import Upload
+from charrec.serve.workspace import StaleError, Workspace
 from charrec.text import printable
 
 T = TypeVar("T")
 MAX_UPLOAD, _MAX_MESSAGE = 500_000_000, 2_000_000
 _EXPORTS = {"txt": exports.as_text, "csv": exports.as_csv, "xlsx": exports.as_workbook}
+_STATUSES: dict[type, HTTPStatus] = {
+    LimitError: HTTPStatus.REQUEST_ENTITY_TOO_LARGE,
+    StaleError: HTTPStatus.CONFLICT,
+}
 _Side = Annotated[int, Meta(ge=0, le=1_000_000)]
 
 
@@ -32,9 +39,21 @@ class _Place(Struct):
     box: tuple[_Side, _Side, _Side, _Side]
 
 
+class _Value(Struct):
+    text: str
+    checked: bool
+
+
 class _Correction(_Place):
     text: Annotated[str, Meta(max_length=1000)]
     checked: bool
+    was: _Value
+    """What the tab takes the item to be. If it is wrong, the correction is refused."""
+
+
+class _Removal(Struct):
+    revision: int
+    """Of the page as the tab shows it."""
 
 
 class _Field(_Place):
@@ -56,19 +75,24 @@ class _Grid(Struct):
 
 
 class _Api:
-    def __init__(self, workspace: Workspace, inbox: Inbox) -> None:
-        self._workspace, self._inbox = workspace, inbox
+    def __init__(self, workspace: Workspace, inbox: Inbox, teacher: Teacher) -> None:
+        self._workspace, self._inbox, self._teacher = workspace, inbox, teacher
 
     def state(self, request: Request, body: bytes) -> Any:
-        workspace, waiting = self._workspace, self._inbox.waiting
+        workspace, waiting = self._workspace, len(self._inbox.waiting)
         return {
             "folder": printable(workspace.folder),
             "waiting": waiting,
             "pages": [
-                {"number": n, "title": one.title, "doubts": one.doubts}
+                {
+                    "number": n,
+                    "title": one.origin.title,
+                    "doubts": one.doubts,
+                    "revision": one.revision,
+                }
                 for n, one in workspace.entries().items()
             ],
-            "faults": self._inbox.faults,
+            "notices": self._inbox.notices,
             "models": list(workspace.models()),
             "pad_models": pad.models_in(workspace),
             "forms": list(workspace.forms()),
@@ -80,23 +104,20 @@ class _Api:
         """The body is the file. It goes to disk as it comes."""
         settings, name = (
             msgspec.convert(dict(request.query_params), Settings),
-            request.query_params.get("name", "pasted"),
+            request.query_params.get("name", PASTED),
         )
         _check_length(request, MAX_UPLOAD)
         await run_in_threadpool(self._inbox.job, settings)
-        with ExitStack() as stack:
-            path = (
-                Path(
-                    stack.enter_context(
-                        tempfile.TemporaryDirectory(dir=self._workspace.folder, prefix=".upload")
-                    )
-                )
-                / "file"
-            )
-            with path.open("wb") as file:
+        upload = Upload.begin(self._workspace.folder)
+        try:
+            with files.replacing(upload.file) as file:
                 async for part in request.stream():
                     file.write(part)
-            self._inbox.add(path, name, settings, stack.pop_all().close)
+            upload.finish(name, settings)
+        except BaseException:
+            upload.delete()
+            raise
+        await run_in_threadpool(self._inbox.add_upload, upload)
         return JSONResponse(None)
 
     def read_again(self, request: Request, body: bytes) -> None:
@@ -106,11 +127,12 @@ class _Api:
         return self._workspace.record(request.path_params["page"])
 
     def remove_page(self, request: Request, body: bytes) -> None:
-        self._workspace.remove(request.path_params["page"])
+        self._workspace.remove(request.path_params["page"], _decoded(body, _Removal).revision)
 
     def picture(self, request: Request, body: bytes) -> Response:
-        self._workspace.record(number := request.path_params["page"])
-        return FileResponse(self._workspace.picture_path(number))
+        return FileResponse(
+            self._workspace.picture(request.path_params["page"]), media_type="image/jpeg"
+        )
 
     def correct(self, request: Request, body: bytes) -> Response:
         number, index, change = (
@@ -120,11 +142,12 @@ class _Api:
         )
         with self._workspace.editing(number) as record:
             if index >= len(record.items) or record.items[index].box != change.box:
-                raise DataError("this page was read again meanwhile; please check it anew")
-            record.items[index].text, record.items[index].checked = (
-                " ".join(change.text.split()),
-                change.checked,
-            )
+                raise StaleError("this page was read again meanwhile; please check it anew")
+            item = record.items[index]
+            seen = [(_tidy(one.text), one.checked) for one in (change.was, change)]
+            if (_tidy(item.text), item.checked) not in seen:
+                raise StaleError(f"another tab has made it {item.text!r} meanwhile")
+            item.text, item.checked = _tidy(change.text), change.checked
         # The correction is safe by now, and cutting its image out need not hold up the next.
         return JSONResponse(
             None, background=BackgroundTask(self._workspace.keep_correction, number, index)
@@ -132,19 +155,20 @@ class _Api:
 
     def add_word(self, request: Request, body: bytes) -> Any:
         number, box = request.path_params["page"], Box(*_decoded(body, _Place).box)
-        cell = Cell.of(Reader().read(Page(self._workspace.crop(number, box))).characters, box)
+        word = Page(crop(self._workspace.picture(number), box))
+        cell = Cell.of(Reader().read(word).characters, box)
         with self._workspace.editing(number) as record:
             if record.kind != "lines":
                 raise DataError("a table or a form has a place for every value; choose that")
             item = item_of(cell, 0, record.row_for(box))
             item.doubtful = item.is_added = True
             record.items.append(item)
-        return item
+        return record
 
     def export(self, request: Request, body: bytes) -> Response:
         if (suffix := request.path_params["suffix"]) not in _EXPORTS:
             raise DataError("the exports are txt, csv and xlsx")
-        content = _EXPORTS[suffix]([self._workspace.record(n) for n in self._workspace.entries()])
+        content = _EXPORTS[suffix](self._workspace.records())
         headers = {"Content-Disposition": f'attachment; filename="charrec.{suffix}"'}
         return Response(content, headers=headers, media_type="application/octet-stream")
 
@@ -156,7 +180,7 @@ class _Api:
         if not any(folder.glob("*.png")):
             raise DataError("check or correct some words first")
         options = check_options({"data": folder, "start": "bundled"})
-        adaptation = adapt(options, transcripts_of(options))
+        adaptation = self._teacher.run(lambda watch: adapt(options, transcripts_of(options), watch))
         adaptation.model.save(path := self._workspace.new_path("models/reader-{}.charrec"))
         return {
             "model": path.name,
@@ -171,7 +195,7 @@ class _Api:
         pad.keep(self._workspace, body, request.query_params.get("label", ""))
 
     def train_on_drawings(self, request: Request, body: bytes) -> Any:
-        return {"model": pad.train(self._workspace).name}
+        return {"model": pad.train(self._workspace, self._teacher).name}
 
     def alphabet(self, request: Request, body: bytes) -> Any:
         return pad.alphabet()
@@ -190,12 +214,12 @@ class _Api:
         }
         if len(fields) < len(form.fields) or "" in fields:
             raise DataError("each field needs a name of its own")
-        save_form(folder, self._workspace.picture_path(form.reference), fields)
+        save_form(folder, self._workspace.picture(form.reference), fields)
         return {"path": printable(folder / "form.toml")}
 
 
-def routes(workspace: Workspace, inbox: Inbox) -> list[Route]:
-    api = _Api(workspace, inbox)
+def routes(workspace: Workspace, inbox: Inbox, teacher: Teacher) -> list[Route]:
+    api = _Api(workspace, inbox, teacher)
     handlers = {
         "GET /state": api.state,
         "POST /again": api.read_again,
@@ -244,14 +268,19 @@ def _check_length(request: Request, most: int) -> None:
         raise LimitError(f"it must state its size, which may be up to {most // 10**6} MB")
 
 
+def _tidy(text: str) -> str:
+    return " ".join(text.split())
+
+
 def _decoded(body: bytes, kind: type[T]) -> T:
     return msgspec.json.decode(body, type=kind)
 
 
 def _refusal(request: Request, error: Exception) -> Response:
-    return JSONResponse(
-        {"error": printable(error).replace("`", "")}, 413 if isinstance(error, LimitError) else 400
-    )
+    status = _STATUSES.get(type(error), HTTPStatus.BAD_REQUEST)
+    return JSONResponse({"error": printable(error).replace("`", "")}, status)
 
 
-HANDLERS: dict[Any, Any] = dict.fromkeys((CharrecError, OSError, msgspec.DecodeError), _refusal)
+HANDLERS: dict[Any, Any] = dict.fromkeys(
+    (CharrecError, OSError, msgspec.DecodeError, ClientDisconnect), _refusal
+)

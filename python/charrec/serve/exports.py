@@ -16,7 +16,7 @@ def as_text(records: Sequence[Record]) -> bytes:
             "\n".join(between.join(_texts(row, record)) for row in block)
             for block in record.blocks()
         )
-        return f"==> {record.title} <==\n" * (len(records) > 1) + "\n\n".join(blocks) + "\n"
+        return f"==> {record.origin.title} <==\n" * (len(records) > 1) + "\n\n".join(blocks) + "\n"
 
     return "".join(map(text_of, records)).encode()
 
@@ -47,7 +47,7 @@ def _fill(records: Sequence[Record], write_csv: RowWriter) -> Sheets:
             continue
         for record in run:
             grids = [[[one.as_cell() for one in row] for row in block] for block in record.blocks()]
-            sheets.add(grids, record.title if len(records) > 1 else None)
+            sheets.add(grids, record.origin.title if len(records) > 1 else None)
     return sheets
 
 
@@ -59,7 +59,7 @@ def _header(record: Record) -> tuple[str, ...]:
 
 
 def _rows(record: Record) -> list[Sequence[Value]]:
-    place = record.name, record.page
+    place = record.origin.name, record.origin.page
     if record.kind == "form":
         doubtful = ", ".join(one.name for one in record.items if one.is_open)
         return [(*place, *(one.as_cell() for one in record.items), doubtful)]

@@ -1,46 +1,47 @@
 """Reads the files that the page is given, one after another, in the background."""
 
-import hashlib
 import io
+import logging
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache, partial
 from pathlib import Path
-
-from msgspec import Struct
+from typing import NamedTuple
 
 from charrec.errors import CharrecError, OptionError, about
 from charrec.reading import Page, open_reader
 from charrec.reading.batch import Place, each_page
 from charrec.reading.jobs import Job, choose_job
 from charrec.reading.pages import only_page
-from charrec.serve.records import Kind, Record, items_of
+from charrec.serve.intake import Intake, Match, Source, forget_removals
+from charrec.serve.records import Kind, Origin, Record, Settings, items_of
+from charrec.serve.uploads import Upload
 from charrec.serve.workspace import Workspace, version_of
 from charrec.text import printable
 
-_Read = tuple[Record, bytes] | None
+log = logging.getLogger("charrec")
 
 
-class Settings(Struct, frozen=True):
-    """How to read. What is empty has its default."""
+class Task(NamedTuple):
+    name: str
+    work: Callable[[], None]
+    upload: Upload | None = None
+    """It is deleted once the work has ended, well or badly, but not if that was cut short."""
+    is_repeat: bool = False
+    """It reads a page of the batch again."""
 
-    kind: Kind = "lines"
-    model: str = ""
-    alphabet: str = ""
-    pattern: str = ""
-    form: str = ""
+
+class _ClosedError(Exception):
+    """Ends a task that is under way."""
 
 
 class Inbox:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace, self._worker = workspace, ThreadPoolExecutor(1)
-        self._waiting: list[str] = []
         self._is_closed = False
-        self.faults: list[str] = []
-
-    @property
-    def waiting(self) -> int:
-        return len(self._waiting)
+        self.waiting: list[Task] = []
+        """With the one that is under way. After `close`, those that were not done."""
+        self.notices: list[str] = []
 
     def job(self, settings: Settings) -> Job:
         models, forms = self._workspace.models(), self._workspace.forms()
@@ -51,74 +52,85 @@ class Inbox:
         model, form = models.get(settings.model), forms.get(settings.form)
         return _job(settings, model, form, (version_of(model), version_of(form)))
 
-    def add(
-        self, path: Path, name: str, settings: Settings, then: Callable[[], object] = lambda: None
-    ) -> None:
-        """A page that is there, from the same file of the same name, is not read again."""
-        self._submit(name, partial(self._read_file, path, name, settings, self.job(settings)), then)
+    def add_file(self, path: Path) -> None:
+        self._submit(Task(str(path), partial(self._read_file, Source(path, str(path)), Settings())))
+
+    def add_upload(self, upload: Upload) -> None:
+        """To drop a file on the page is to ask for all of it, even pages that were removed."""
+        forget_removals(self._workspace, upload.order()[0])
+        self._submit_upload(upload)
+
+    def resume_uploads(self) -> None:
+        for upload in Upload.left_in(self._workspace.folder):
+            self._submit_upload(upload)
 
     def read_again(self, settings: Settings) -> None:
         """Every page on which nothing has been checked."""
         job = self.job(settings)
         for number, entry in self._workspace.entries().items():
             if not entry.has_work:
-                self._submit(entry.title, partial(self._read_page, number, settings, job))
+                work = partial(self._read_page, number, settings.kind, job)
+                self._submit(Task(entry.origin.title, work, is_repeat=True))
 
     def close(self) -> None:
+        """Waits only for the pages that are being read."""
         self._is_closed = True
-        self._worker.shutdown()
+        self._worker.shutdown(cancel_futures=True)
 
-    def _submit(
-        self, name: str, work: Callable[[], None], then: Callable[[], object] = lambda: None
-    ) -> None:
-        def attempt() -> None:
-            try:
-                if not self._is_closed:
-                    work()
-            except (CharrecError, OSError) as error:
-                self.faults.append(printable(about(name, error)))
-            except Exception as error:
-                # Else it would stay hidden in a future that nobody asks.
-                self.faults.append(printable(f"{name}: charrec failed, which is a bug: {error!r}"))
-            finally:
-                self._waiting.pop()
-                then()
+    def _submit_upload(self, upload: Upload) -> None:
+        source, settings = upload.order()
+        self._submit(Task(source.name, partial(self._read_file, source, settings), upload))
 
-        self._waiting.append(name)
-        self._worker.submit(attempt)
+    def _submit(self, task: Task) -> None:
+        self.waiting.append(task)
+        self._worker.submit(self._attempt, task)
 
-    def _read_file(self, path: Path, name: str, settings: Settings, job: Job) -> None:
-        with path.open("rb") as file:
-            digest = hashlib.file_digest(file, "sha256")
-        digest.update(repr(name).encode())
-        mark = digest.hexdigest()
-        done = {one.page for one in self._workspace.entries().values() if one.fingerprint == mark}
-
-        if done and settings != Settings():
-            self.faults.append(printable(f"{name}: it is here already; use Read again"))
-
-        def read(place: Place, page: Page) -> _Read:
-            return (
-                None
-                if place.page in done
-                else _read(job, settings, place._replace(name=name), page, mark)
-            )
-
-        for _, result in each_page([path], read):
-            if self._is_closed:
-                return
-            if isinstance(result, CharrecError):
-                self.faults.append(printable(str(result).replace(str(path), name, 1)))
-            elif result:
-                self._workspace.add(*result)
-
-    def _read_page(self, number: int, settings: Settings, job: Job) -> None:
-        if number not in self._workspace.entries():
+    def _attempt(self, task: Task) -> None:
+        try:
+            task.work()
+        except _ClosedError:
             return
-        old, path = self._workspace.record(number), self._workspace.picture_path(number)
-        place = Place(0, old.name, old.page, old.pages)
-        record, jpeg = _read(job, settings, place, only_page(path, ""), old.fingerprint)
-        self._workspace.replace_unchecked(number, record, jpeg)
+        except (CharrecError, OSError) as error:
+            self._notify(about(task.name, error))
+        except Exception as error:
+            # Else it would stay hidden in a future that nobody asks.
+            self._notify(f"{task.name}: charrec failed, which is a bug: {error!r}")
+        self.waiting.remove(task)
+        if task.upload:
+            task.upload.delete()
+
+    def _notify(self, notice: object) -> None:
+        """On the page and in the terminal."""
+        self.notices.append(printable(notice))
+        log.warning("%s", self.notices[-1])
+
+    def _read_file(self, source: Source, settings: Settings) -> None:
+        job, intake = self.job(settings), Intake(self._workspace, source)
+
+        def read(place: Place, page: Page) -> tuple[Match, tuple[Record, bytes] | None]:
+            if self._is_closed:
+                raise _ClosedError
+            match = intake.match(place, page)
+            is_new = match.number is None
+            return match, _read(job, settings.kind, match.origin, page) if is_new else None
+
+        for _, result in each_page([source.path], read):
+            if self._is_closed:
+                raise _ClosedError
+            if isinstance(result, CharrecError):
+                self._notify(str(result).replace(str(source.path), source.name, 1))
+                continue
+            match, new = result
+            intake.admit(match)
+            if new:
+                self._workspace.add(*new)
+        if notice := intake.conclude():
+            self._notify(f"{source.name}: {notice}")
+
+    def _read_page(self, number: int, kind: Kind, job: Job) -> None:
+        if entry := self._workspace.entries().get(number):
+            page = only_page(self._workspace.picture(number), "")
+            self._workspace.replace_unchecked(number, *_read(job, kind, entry.origin, page))
 
 
 @lru_cache(4)
@@ -128,21 +140,9 @@ def _job(settings: Settings, model: Path | None, form: Path | None, versions: ob
     return choose_job(reader, settings.kind == "table", form if settings.kind == "form" else None)
 
 
-def _read(
-    job: Job, settings: Settings, place: Place, page: Page, fingerprint: str
-) -> tuple[Record, bytes]:
-    report = job(place, page)
+def _read(job: Job, kind: Kind, origin: Origin, page: Page) -> tuple[Record, bytes]:
+    report = job(Place(0, origin.name, origin.page, origin.pages), page)
     picture, jpeg = page.turned(report.turned).picture, io.BytesIO()
     picture.save(jpeg, "JPEG", quality=93, subsampling=0)
-    items = items_of(report, settings.kind, job.header[2:], page.scale)
-    record = Record(
-        printable(place.name),
-        place.page,
-        place.pages,
-        fingerprint,
-        settings.kind,
-        picture.size,
-        report.notes,
-        items,
-    )
-    return record, jpeg.getvalue()
+    items = items_of(report, kind, job.header[2:], page.scale)
+    return Record(origin, kind, picture.size, report.notes, items), jpeg.getvalue()

@@ -18,6 +18,7 @@ from charrec.data.noise import Noise
 from charrec.errors import CharrecError, DataError
 from charrec.model import Model, Predictions, load_predictor
 from charrec.reading.pages import only_page
+from charrec.serve.teacher import Teacher
 from charrec.serve.workspace import Workspace, version_of
 
 
@@ -70,13 +71,12 @@ def keep(workspace: Workspace, drawing: bytes, label: str) -> None:
     files.write(path.with_suffix(".txt"), label.strip().encode())
 
 
-def train(workspace: Workspace) -> Path:
+def train(workspace: Workspace, teacher: Teacher) -> Path:
     texts = sorted(workspace.folder.glob("drawings/*.txt"))
     if len(labels_in(workspace)) < 2:
         raise DataError("keep drawings of at least two labels first")
-    model = charrec.train(
-        data=([path.with_suffix(".png") for path in texts], list(map(_label, texts)))
-    )
+    data = [path.with_suffix(".png") for path in texts], list(map(_label, texts))
+    model = teacher.run(lambda watch: charrec.train(data=data, progress=watch))
     model.save(path := workspace.new_path("models/drawings-{}.charrec"))
     return path
 

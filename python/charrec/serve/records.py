@@ -11,6 +11,43 @@ from charrec.reading.jobs import Report
 
 Kind = Literal["lines", "table", "form"]
 _ALTERNATIVES = 4
+# Marks a fingerprint from version 1 of the folder, which hashed a file's name after its content.
+NAMED_FINGERPRINT = "named:"
+
+
+class Settings(Struct, frozen=True):
+    """How to read. What is empty has its default."""
+
+    kind: Kind = "lines"
+    model: str = ""
+    alphabet: str = ""
+    pattern: str = ""
+    form: str = ""
+
+
+class Origin(Struct, frozen=True):
+    """Where a page came from."""
+
+    name: str
+    page: int
+    pages: int
+    """Of its file."""
+    fingerprint: str
+    """The SHA-256 of its file."""
+    position: int
+    """Of its file in the batch."""
+    path: str = ""
+    """Of its file, with links followed. An upload has none."""
+    pixels: str = ""
+    """The SHA-256 of the page as it was decoded."""
+
+    @property
+    def title(self) -> str:
+        return f"{self.name}, page {self.page + 1}" if self.pages > 1 else self.name
+
+    @property
+    def order(self) -> tuple[int, int]:
+        return self.position, self.page
 
 
 class Item(Struct):
@@ -38,20 +75,13 @@ class Item(Struct):
 
 
 class Record(Struct):
-    name: str
-    page: int
-    pages: int
-    """Of its file."""
-    fingerprint: str
-    """Of its file."""
+    origin: Origin
     kind: Kind
     size: tuple[int, int]
     notes: list[str]
     items: list[Item]
-
-    @property
-    def title(self) -> str:
-        return f"{self.name}, page {self.page + 1}" if self.pages > 1 else self.name
+    revision: int = 0
+    """Rises with each change to the items, so that a tab can tell that it is behind."""
 
     def blocks(self) -> list[list[list[Item]]]:
         """By table and row. A word that was added stands where its box lies."""

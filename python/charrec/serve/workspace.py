@@ -1,38 +1,45 @@
-"""The folder of plain files in which the page keeps its work, as it happens.
+"""The pages of the batch, saved in the work folder as they change.
 
-pages/1.jpg, pages/1.json    each page, upright, with what was read and corrected
-corrections/                 each checked word as an image, with its .gt.txt
-drawings/                    what was drawn on the pad, each with its label in a .txt
-forms/, models/              what was made on the page
+A page's number is never given to another, so whatever names a number means one page for good.
 """
 
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from enum import Enum
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
 from filelock import FileLock, Timeout
-from PIL import Image
+from msgspec.structs import replace
 
 from charrec import files
-from charrec.data.images import transcripts
-from charrec.errors import FileError, naming, parsing
-from charrec.reading import Box
-from charrec.serve.records import Record
+from charrec.errors import CharrecError, FileError, naming, parsing
+from charrec.serve.corrections import Sample, crop, is_sample
+from charrec.serve.folder import LOCK, numbered_records, upgrade, work_folder
+from charrec.serve.records import Origin, Record
 
-# Around a word that is cut out, in heights of its box.
-_MARGIN = 0.3
+
+class StaleError(CharrecError):
+    """A tab asked for a change to something that is no longer as the tab shows it."""
+
+
+class State(Enum):
+    """The value is the folder of a page's record."""
+
+    CURRENT = "pages"
+    REPLACED = "pages/replaced"
+    REMOVED = "pages/removed"
 
 
 class Entry(NamedTuple):
     """All that stays in memory of a page."""
 
-    title: str
-    page: int
-    fingerprint: str
+    state: State
+    origin: Origin
+    revision: int
     doubts: int
     has_work: bool
     """Someone has checked or added something on it."""
@@ -40,108 +47,126 @@ class Entry(NamedTuple):
 
 class Workspace:
     def __init__(self, folder: Path) -> None:
-        self.folder, self._lock = folder.resolve(), threading.RLock()
-        self._cutting = threading.Lock()
+        self._lock, self._entries = threading.RLock(), dict[int, Entry]()
         with naming(folder):
+            self.folder = work_folder(folder).resolve()
             (self.folder / "pages").mkdir(parents=True, exist_ok=True)
-        self._claim = FileLock(self.folder / ".lock", timeout=0, thread_local=False)
+            self._claim = FileLock(self.folder / LOCK, timeout=0, thread_local=False)
+        self._corrections = self.folder / "corrections"
         try:
             self._claim.acquire()
         except Timeout:
             raise FileError(
                 f"another charrec serve is using {folder}; stop it, or name another `folder`"
             ) from None
-        numbers = sorted(
-            int(path.stem) for path in self.folder.glob("pages/*.json") if path.stem.isdecimal()
-        )
-        self._entries = {number: _entry(self.record(number)) for number in numbers}
+        try:
+            upgrade(self.folder)
+            self._load()
+        except BaseException:
+            self.close()
+            raise
 
     def close(self) -> None:
         self._claim.release()
 
     def entries(self) -> dict[int, Entry]:
+        """The pages of the batch, in their order."""
+        current = [pair for pair in self.all_entries().items() if pair[1].state is State.CURRENT]
+        return dict(sorted(current, key=lambda pair: pair[1].origin.order))
+
+    def all_entries(self) -> dict[int, Entry]:
+        """With those that were replaced or removed."""
         with self._lock:
             return dict(self._entries)
 
-    def record(self, number: int) -> Record:
-        with (
-            naming(path := self._path(number, ".json")),
-            parsing("a saved page", msgspec.DecodeError),
-        ):
-            return msgspec.json.decode(path.read_bytes(), type=Record)
+    def records(self) -> list[Record]:
+        with self._lock:
+            return [self.record(number) for number in self.entries()]
 
-    def picture_path(self, number: int) -> Path:
-        return self._path(number, ".jpg")
+    def record(self, number: int) -> Record:
+        with self._lock:
+            self._check_current(number)
+            return self._read(number, State.CURRENT)
+
+    def picture(self, number: int) -> Path:
+        self._check_current(number)
+        return self._picture_path(number)
 
     def add(self, record: Record, jpeg: bytes) -> None:
         with self._lock:
-            number = max(self._entries, default=0) + 1
-            files.write(self.picture_path(number), jpeg)
+            number = next(filter(self._is_free, count(max(self._entries, default=0) + 1)))
+            # The record comes first, since it is what shows the picture to be ours.
             self._save(number, record)
+            try:
+                files.write(self._picture_path(number), jpeg)
+            except BaseException:
+                self._discard(number)
+                raise
 
     def replace_unchecked(self, number: int, record: Record, jpeg: bytes) -> None:
         """A page that someone has checked or removed in the meantime stays as it is."""
         with self._lock:
-            old = self._entries.get(number)
-            source = record.fingerprint, record.page
-            if old and not old.has_work and (old.fingerprint, old.page) == source:
-                files.write(self.picture_path(number), jpeg)
-                self._save(number, record)
-
-    def remove(self, number: int) -> None:
-        """With its corrections, since a later page may get its number."""
-        with self._cutting, self._lock:
-            self._entries.pop(number, None)
-            samples = self.folder.glob(f"corrections/{number}-*")
-            for path in (self._path(number, ".json"), self.picture_path(number), *samples):
-                path.unlink(missing_ok=True)
+            if self._is_current(number) and not (old := self._entries[number]).has_work:
+                files.write(self._picture_path(number), jpeg)
+                self._save(number, replace(record, origin=old.origin, revision=old.revision + 1))
 
     @contextmanager
     def editing(self, number: int) -> Iterator[Record]:
+        """The samples of items that change are deleted; `keep_correction` cuts them anew."""
         with self._lock:
-            yield (record := self.record(number))
+            before, record = self.record(number), self.record(number)
+            yield record
+            for index, item in enumerate(before.items):
+                if item != record.items[index]:
+                    self._sample(number, index).delete()
+            record.revision += 1
             self._save(number, record)
 
+    def remove(self, number: int, revision: int) -> None:
+        """With its corrections. Its origin is kept, so that its file does not bring it back."""
+        with self._lock:
+            record = self.record(number)
+            if record.revision != revision:
+                raise StaleError("the page was changed in another tab, so it was not removed")
+            self._save(number, replace(record, notes=[], items=[]), State.REMOVED)
+            self._delete_files(number)
+
+    def set_aside(self, number: int) -> None:
+        """Takes a page out of the batch, and keeps it whole."""
+        with self._lock:
+            if self._is_current(number):
+                self._move(number, State.REPLACED)
+
+    def set_origin(self, number: int, origin: Origin) -> None:
+        """A page that was set aside returns to the batch. One that was removed does not."""
+        with self._lock:
+            entry = self._entries[number]
+            if origin != entry.origin:
+                record = self._read(number, entry.state)
+                self._save(number, replace(record, origin=origin), entry.state)
+            if entry.state is State.REPLACED:
+                self._move(number, State.CURRENT)
+
     def corrections(self) -> Path:
-        """Their folder, once each that is saved has its image there."""
-        for number in (number for number, entry in self.entries().items() if entry.has_work):
-            for index, item in enumerate(self.record(number).items):
-                if (
-                    item.checked
-                    and not self._sample_path(number, index, transcripts.SUFFIX).exists()
-                ):
-                    self.keep_correction(number, index)
-        return self.folder / "corrections"
+        """Their folder, once it agrees with every page."""
+        with self._lock:
+            numbers = {name.stem.partition("-")[0] for name in self._corrections.glob("*-*")}
+            for number, entry in self.entries().items():
+                if entry.has_work or str(number) in numbers:
+                    self._mend_samples(number)
+        return self._corrections
 
     def keep_correction(self, number: int, index: int) -> None:
-        """As a sample to adapt the reader on; or no longer, if its check was undone."""
-        with self._cutting:
-            if number not in self._entries:
-                return
+        """Decoding the picture is slow, so other changes go on meanwhile."""
+        try:
             item = self.record(number).items[index]
-            image, text = (
-                self._sample_path(number, index, end) for end in (".png", transcripts.SUFFIX)
-            )
-            if item.checked and item.text.strip():
-                with files.replacing(image) as file:
-                    self.crop(number, item.box).save(file, "PNG")
-                files.write(text, f"{item.text}\n".encode())
-            else:
-                image.unlink(missing_ok=True)
-                text.unlink(missing_ok=True)
-
-    def crop(self, number: int, box: Box) -> Image.Image:
-        margin = round(_MARGIN * (box.bottom - box.top))
-        with Image.open(self.picture_path(number), formats=["JPEG"]) as picture:
-            left, top = (
-                max(0, min(side - margin, most - 1))
-                for side, most in zip(box, picture.size, strict=False)
-            )
-            right, bottom = (
-                min(box.right + margin, picture.width),
-                min(box.bottom + margin, picture.height),
-            )
-            return picture.crop((left, top, max(right, left + 1), max(bottom, top + 1)))
+            if is_sample(item):
+                image = crop(self._picture_path(number), item.box)
+                with self._lock:
+                    if self.record(number).items[index] == item:
+                        self._sample(number, index).write(item, image)
+        except (StaleError, FileNotFoundError, IndexError):
+            return  # The page was removed, or its check undone and the page read again.
 
     def models(self) -> dict[str, Path]:
         """Those made here, and those that `charrec train` left in models/."""
@@ -152,20 +177,78 @@ class Workspace:
         return {path.parent.name: path for path in sorted(self.folder.glob("forms/*/form.toml"))}
 
     def new_path(self, pattern: str) -> Path:
-        """The first that is free, with a number in place of {}."""
-        return next(
-            path for n in count(1) if not (path := self.folder / pattern.format(n)).exists()
+        """The first that is free under any suffix, with a number in place of {}."""
+        paths = (self.folder / pattern.format(number) for number in count(1))
+        return next(path for path in paths if not any(path.parent.glob(f"{path.stem}.*")))
+
+    def _load(self) -> None:
+        """Also finishes whatever a kill cut short."""
+        for state in State:
+            for number in sorted(numbered_records(self.folder / state.value)):
+                if state is State.REMOVED and self._is_current(number):
+                    self._delete_files(number)
+                self._entries[number] = _entry(self._read(number, state), state)
+        last = max(self._entries, default=0)
+        is_untouched = self._is_current(last) and not self._entries[last].has_work
+        if is_untouched and not self._picture_path(last).exists():
+            self._discard(last)
+        self.corrections()
+
+    def _mend_samples(self, number: int) -> None:
+        for index, item in enumerate(self.record(number).items):
+            if not (sample := self._sample(number, index)).agrees_with(item):
+                sample.delete()
+                self.keep_correction(number, index)
+
+    def _is_current(self, number: int) -> bool:
+        return number in self._entries and self._entries[number].state is State.CURRENT
+
+    def _check_current(self, number: int) -> None:
+        if not self._is_current(number):
+            raise StaleError("this page is no longer in the batch")
+
+    def _is_free(self, number: int) -> bool:
+        """The user may have put files of their own among ours."""
+        return not (
+            self._picture_path(number).exists()
+            or self._path(number, State.CURRENT).exists()
+            or any(self._corrections.glob(f"{number}-*"))
         )
 
-    def _save(self, number: int, record: Record) -> None:
-        files.write(self._path(number, ".json"), msgspec.json.encode(record))
-        self._entries[number] = _entry(record)
+    def _read(self, number: int, state: State) -> Record:
+        path = self._path(number, state)
+        with naming(path), parsing("a saved page", msgspec.DecodeError):
+            return msgspec.json.decode(path.read_bytes(), type=Record)
 
-    def _sample_path(self, number: int, index: int, suffix: str) -> Path:
-        return self.folder / "corrections" / f"{number}-{index}{suffix}"
+    def _save(self, number: int, record: Record, state: State = State.CURRENT) -> None:
+        files.write(self._path(number, state), msgspec.json.encode(record))
+        self._entries[number] = _entry(record, state)
 
-    def _path(self, number: int, suffix: str) -> Path:
-        return self.folder / "pages" / f"{number}{suffix}"
+    def _move(self, number: int, state: State) -> None:
+        entry = self._entries[number]
+        (self.folder / state.value).mkdir(exist_ok=True)
+        self._path(number, entry.state).replace(self._path(number, state))
+        self._entries[number] = entry._replace(state=state)
+
+    def _discard(self, number: int) -> None:
+        """A page that never got its picture, and so was never shown."""
+        self._path(number, State.CURRENT).unlink()
+        del self._entries[number]
+
+    def _delete_files(self, number: int) -> None:
+        for index in range(len(self._read(number, State.CURRENT).items)):
+            self._sample(number, index).delete()
+        self._picture_path(number).unlink(missing_ok=True)
+        self._path(number, State.CURRENT).unlink()
+
+    def _sample(self, number: int, index: int) -> Sample:
+        return Sample(self._corrections, number, index)
+
+    def _picture_path(self, number: int) -> Path:
+        return self.folder / "pages" / f"{number}.jpg"
+
+    def _path(self, number: int, state: State) -> Path:
+        return self.folder / state.value / f"{number}.json"
 
 
 def version_of(path: Path | None) -> int:
@@ -173,7 +256,7 @@ def version_of(path: Path | None) -> int:
     return path.stat().st_mtime_ns if path else 0
 
 
-def _entry(record: Record) -> Entry:
+def _entry(record: Record, state: State) -> Entry:
     doubts = sum(one.is_open for one in record.items)
     has_work = any(one.checked or one.is_added for one in record.items)
-    return Entry(record.title, record.page, record.fingerprint, doubts, has_work)
+    return Entry(state, record.origin, record.revision, doubts, has_work)

@@ -1,7 +1,7 @@
 // One page beside its text, and the way from doubt to doubt through all the pages.
 
 import { onDrag, pictureAddress, rectangle, showPicture } from "./picture.js";
-import { byId, call, counted, element, offer, onState, percent, refresh, say, shortTitle, state } from "./shared.js";
+import { byId, call, counted, element, offer, onState, percent, refresh, say, shortTitle, state, warn } from "./shared.js";
 
 const input = byId("text");
 let history = [];
@@ -10,14 +10,22 @@ let page;
 let shown;
 let chosen = -1;
 let views = [];
-let version = 0;
 let queue = Promise.resolve();
-let saving = Promise.resolve();
+let saving = Promise.resolve(true);
 let unsaved = 0;
+/** What was in the text box before any typing that is not yet kept. */
+let offered = "";
 
 const isOpen = (item) => item.doubtful && !item.checked;
-export const shownPage = () => shown;
-export const saved = () => saving;
+const isTyping = () => input.value !== offered;
+const valueOf = ({ text, checked }) => ({ text, checked });
+const entryOf = (number) => state.pages.find((one) => one.number === number);
+
+/** Keeps what is typed, and waits for the server. It is false if a change that was under way failed. */
+export async function saved() {
+  keepTyping();
+  return unsaved ? saving : true;
+}
 
 /** Keys can come faster than a page loads, so each step waits for the one before. */
 function inTurn(step) {
@@ -30,10 +38,12 @@ function inTurn(step) {
 
 function load(number) {
   if (!loaded.has(number)) {
-    const image = element("img", { src: `${pictureAddress(number)}?${version}` });
-    const parts = Promise.all([saving.then(() => call("GET", `pages/${number}`)), image.decode()]);
-    loaded.set(number, parts.then(([record]) => ({ ...record, number, image })));
-    parts.catch(() => loaded.delete(number));
+    // Reading again may turn the picture, and the browser keeps an image by its address.
+    const image = element("img", { src: `${pictureAddress(number)}?${entryOf(number)?.revision}` });
+    const record = saving.then(() => call("GET", `pages/${number}`));
+    const whole = record.then((fields) => image.decode().then(() => ({ ...fields, number, image })));
+    loaded.set(number, whole);
+    whole.catch(() => loaded.delete(number));
   }
   return loaded.get(number);
 }
@@ -46,15 +56,25 @@ function neighbour(step) {
 }
 
 async function show(number) {
+  keepTyping();
   shown = number;
   input.readOnly = true;
-  page = await load(number).finally(() => (input.readOnly = false));
+  try {
+    page = await load(number);
+  } catch (error) {
+    shown = page?.number;
+    if (page) refresh();
+    throw error;
+  } finally {
+    input.readOnly = false;
+  }
   chosen = -1;
   // Only this page and the next stay in memory.
   const next = neighbour(1);
   for (const key of loaded.keys()) if (key !== number && key !== next) loaded.delete(key);
   if (next) load(next);
   draw();
+  catchUp();
 }
 
 function draw() {
@@ -63,6 +83,8 @@ function draw() {
     const pair = [element("button"), byId("picture").appendChild(rectangle(item.box))];
     const point = (isOver) => pair.forEach((one) => one.classList.toggle("pointed", isOver));
     for (const one of pair) {
+      // Else the text box would lose the focus, and the word that was typed would push this one away.
+      one.addEventListener("mousedown", (event) => event.preventDefault());
       one.addEventListener("click", () => choose(index));
       one.addEventListener("pointerenter", () => point(true));
       one.addEventListener("pointerleave", () => point(false));
@@ -108,7 +130,7 @@ function mark(index) {
 }
 
 function list() {
-  const own = state.pages.find((one) => one.number === page?.number);
+  const own = entryOf(page?.number);
   if (own) own.doubts = page.items.filter(isOpen).length;
   const title = (one) => `${one.doubts ? `${one.doubts} ?` : "✓"} ${shortTitle(one)}`;
   offer(byId("pages"), state.pages.map((one) => [title(one), one.number]));
@@ -119,12 +141,14 @@ function list() {
 }
 
 function choose(index, takesFocus = true) {
+  keepTyping();
   const before = chosen;
   const item = page.items[(chosen = index)];
   for (const one of [before, index]) if (views[one]) mark(one);
   const verdict = item && (item.checked ? "checked" : `${isOpen(item) ? "doubtful, " : ""}${percent(item.confidence)}`);
   byId("status").textContent = item ? `${item.name || "Text"} (${verdict})` : "Text";
   input.value = item?.text ?? "";
+  offered = input.value;
   const option = (text, n) =>
     element("button", { type: "button", onclick: () => accept(text) }, text, element("kbd", {}, `Alt+${n + 1}`));
   byId("alternatives").replaceChildren(...(item?.alternatives ?? []).map(option));
@@ -152,6 +176,7 @@ function enlarge(box) {
 
 async function toDoubt(step) {
   if (!page) return;
+  keepTyping();
   const doubtsAfter = (index) => {
     const order = step > 0 ? inOrder() : inOrder().reverse();
     return order.slice(order.indexOf(index) + 1).filter((n) => isOpen(page.items[n]));
@@ -163,103 +188,139 @@ async function toDoubt(step) {
   choose(first ?? chosen);
 }
 
-/** It shows at once, so that typing can go on. If it cannot be saved, the page is loaded afresh. */
-function change(index, { text, checked }) {
-  const { box } = Object.assign(page.items[index], { text, checked });
-  const path = `pages/${page.number}/items/${index}`;
+/** It shows at once, so that typing can go on. The server refuses it unless the item still is as it `was`. */
+function change(index, value, was) {
+  const own = page;
+  const { box } = Object.assign(own.items[index], value);
+  const isFirst = !unsaved;
   unsaved += 1;
-  saving = saving
-    .then(() => call("PUT", path, { text, checked, box }))
-    .catch((error) => {
-      say(`${text} was not saved: ${error.message}`, true);
-      reloadPage();
-    })
-    .finally(() => (unsaved -= 1));
+  saving = saving.then(async (wasSaved) => {
+    try {
+      await call("PUT", `pages/${own.number}/items/${index}`, { ...value, was, box });
+      own.revision += 1;
+      return isFirst || wasSaved;
+    } catch (error) {
+      warn(`${own.origin.name}: “${value.text}” was not saved: ${error.message}`);
+      own.revision = -Infinity;
+      refresh();
+      return false;
+    } finally {
+      unsaved -= 1;
+      catchUp();
+    }
+  });
   mark(index);
   list();
 }
 
+/** Gives the chosen item a text, and counts it as checked. */
+function check(text) {
+  offered = input.value;
+  const [before, after] = [valueOf(page.items[chosen]), { text: text.trim(), checked: true }];
+  if (before.checked && before.text === after.text) return;
+  history.push({ number: page.number, index: chosen, before, after });
+  change(chosen, after, before);
+}
+
+function keepTyping() {
+  if (page?.items[chosen] && isTyping()) check(input.value);
+}
+
+function dropTyping() {
+  input.value = offered;
+  input.select();
+  catchUp();
+}
+
 const accept = inTurn(async (text) => {
-  if (chosen >= 0) {
-    history.push({ number: page.number, index: chosen, ...page.items[chosen] });
-    change(chosen, { text: text.trim(), checked: true });
-  }
+  if (page?.items[chosen]) check(text);
   await toDoubt(1);
 });
 
 const undo = inTurn(async () => {
-  const before = history.pop();
-  if (!before) return;
-  if (before.number !== shown) await show(before.number);
-  change(before.index, before);
+  keepTyping();
+  history = history.filter((one) => entryOf(one.number));
+  if (!history.length) return;
+  const { number, index, before, after } = history.pop();
+  if (number !== shown) await show(number);
+  change(index, before, after);
   say("");
-  choose(before.index);
+  choose(index);
 });
 
 const move = inTurn(toDoubt);
 
-const open = inTurn(async (number, takesFocus) => {
+const firstToCheck = () => inOrder().find((n) => isOpen(page.items[n])) ?? inOrder()[0] ?? -1;
+
+async function open(number, takesFocus) {
   await show(number);
-  choose(inOrder().find((n) => isOpen(page.items[n])) ?? inOrder()[0] ?? -1, takesFocus);
+  choose(firstToCheck(), takesFocus);
+}
+
+const openInTurn = inTurn(open);
+
+/** Follows what has changed on the server: by another tab, by reading again, or against this tab's guess. */
+const catchUp = inTurn(async () => {
+  const isBusy = () => unsaved || (page && isTyping());
+  if (isBusy()) return;
+  if (!entryOf(page?.number)) {
+    page = shown = undefined;
+    for (const id of ["picture", "result", "notes"]) byId(id).replaceChildren();
+    if (state.pages.length) await open(state.pages[0].number, true);
+    return;
+  }
+  if (entryOf(page.number).revision <= page.revision) return;
+  loaded.delete(page.number);
+  const fresh = await load(page.number);
+  if (isBusy() || fresh.revision < page.revision) return loaded.set(page.number, Promise.resolve(page));
+  const isSameItem = chosen >= 0 && String(fresh.items[chosen]?.box) === String(page.items[chosen].box);
+  page = fresh;
+  draw();
+  choose(isSameItem ? chosen : firstToCheck(), document.activeElement === input);
 });
-
-export function openPage(number, takesFocus = true) {
-  shown = number;
-  return open(number, takesFocus);
-}
-
-export function reloadPage() {
-  version += 1;
-  loaded.clear();
-  if (shown) open(shown, true);
-}
 
 const remove = inTurn(async () => {
   if (!page) return;
-  const { number, items } = page;
-  if (items.some((item) => item.checked) && !confirm("Remove this page, and your corrections on it?")) return;
-  await saving;
-  await call("DELETE", `pages/${number}`);
-  history = history.filter((one) => one.number !== number);
-  page = shown = undefined;
-  // A later page may get its number.
-  version += 1;
-  loaded.clear();
-  await refresh();
+  await saved();
+  if (page.items.some((item) => item.checked) && !confirm("Remove this page, and your corrections on it?")) return;
+  await call("DELETE", `pages/${page.number}`, { revision: Math.max(page.revision, -1) }).finally(refresh);
 });
 
 onDrag(
   byId("picture"),
   inTurn(async (box) => {
     if (page.kind !== "lines") return;
-    const index = page.items.push(await call("POST", `pages/${page.number}/items`, { box })) - 1;
-    history.push({ number: page.number, index, text: "", checked: true });
+    await saved();
+    Object.assign(page, await call("POST", `pages/${page.number}/items`, { box }));
+    const index = page.items.length - 1;
+    history.push({ number: page.number, index, before: { text: "", checked: true }, after: valueOf(page.items[index]) });
     draw();
     choose(index);
   }),
 );
 
 onState(list);
-byId("pages").addEventListener("change", ({ target }) => openPage(Number(target.value), false));
+onState(catchUp);
+byId("pages").addEventListener("change", ({ target }) => {
+  shown = Number(target.value);
+  openInTurn(shown, false);
+});
 byId("editor").addEventListener("submit", () => input.readOnly || accept(input.value));
-addEventListener("beforeunload", (event) => unsaved && event.preventDefault());
-for (const link of document.querySelectorAll(".links a")) {
-  link.addEventListener("click", async (event) => {
-    event.preventDefault();
-    await saving;
-    location.assign(link.href);
-  });
-}
+input.addEventListener("blur", keepTyping);
+addEventListener("beforeunload", (event) => {
+  keepTyping();
+  if (unsaved) event.preventDefault();
+});
 byId("next").addEventListener("click", () => move(1));
 byId("remove").addEventListener("click", () => remove());
 byId("undo").addEventListener("click", () => undo());
 addEventListener("keydown", (event) => {
   const isElsewhere = event.target !== input && event.target.matches("input, select");
   if (byId("read-view").hidden || !page || isElsewhere) return;
-  const isUntouched = input.value === (page.items[chosen]?.text ?? "");
   const alternative = event.altKey && page.items[chosen]?.alternatives[event.code.replace("Digit", "") - 1];
   if (event.key === "ArrowDown" || event.key === "ArrowUp") move(event.key === "ArrowDown" ? 1 : -1);
-  else if (event.key === "z" && (event.ctrlKey || event.metaKey) && isUntouched) undo();
+  else if (event.key === "z" && (event.ctrlKey || event.metaKey) && !isTyping()) undo();
+  else if (event.key === "Escape") dropTyping();
   else if (alternative) accept(alternative);
   else return;
   event.preventDefault();

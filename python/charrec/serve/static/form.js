@@ -9,9 +9,7 @@ let shown;
 
 async function showReference() {
   const number = byId("reference").value;
-  // A removed page's number may come again.
-  const title = state.pages.find((one) => String(one.number) === number)?.title;
-  const address = `${pictureAddress(number)}?${new URLSearchParams({ title })}`;
+  const address = pictureAddress(number);
   if (!number || address === shown || byId("form-view").hidden) return;
   shown = address;
   showPicture(svg, address, (await call("GET", `pages/${number}`)).size);

@@ -17,6 +17,8 @@ function showView() {
 
 addEventListener("hashchange", showView);
 addEventListener("unhandledrejection", (event) => say(event.reason.message, true));
+// Another tab may have changed something meanwhile.
+addEventListener("focus", () => refresh());
 addEventListener("submit", (event) => event.preventDefault());
 onState(() => (byId("folder").textContent = state.folder));
 showView();

@@ -1,45 +1,44 @@
-// Takes in files, lists their pages, and teaches the reader.
+// Takes in files, exports the batch, and teaches the reader.
 
-import { openPage, reloadPage, saved, shownPage } from "./check.js";
-import { busy, byId, call, element, modelChoices, offer, onState, refresh, say, state } from "./shared.js";
+import { saved } from "./check.js";
+import { busy, byId, call, counted, element, modelChoices, offer, onState, refresh, say, state, warn } from "./shared.js";
 
 const form = byId("settings");
 const controls = form.elements;
 const settings = () => Object.fromEntries(new FormData(form));
-const refused = [];
-let isReadingAgain = false;
+let unsent = 0;
 
-async function upload(files) {
+/** The server gives a pasted picture its name, since the browser calls them all the same. */
+async function upload(list, isNamed = true) {
+  const [files, chosen] = [[...list], settings()];
   say("");
-  for (const file of [...files]) {
+  unsent += files.length;
+  for (const file of files) {
     try {
       if (file.size > state.limit) throw new Error(`it is over the limit of ${state.limit / 1e6} MB`);
-      await call("POST", `files?${new URLSearchParams({ ...settings(), name: file.name })}`, file);
+      await call("POST", `files?${new URLSearchParams(isNamed ? { ...chosen, name: file.name } : chosen)}`, file);
     } catch (error) {
-      refused.push(`${file.name}: ${error.message}`);
+      warn(`${file.name} was not added: ${error.message}`);
     }
-    await refresh();
+    unsent -= 1;
+    // Not awaited, so that each file is named above even if charrec has stopped.
+    refresh();
   }
 }
 
 onState(() => {
   offer(controls.model, modelChoices(state.models));
   offer(controls.form, state.forms.map((name) => [name, name]));
-  byId("faults").replaceChildren(...[...refused, ...state.faults].map((text) => element("li", {}, text)));
   byId("desk").hidden = !(state.pages.length || state.waiting);
   byId("empty").hidden = !byId("desk").hidden;
-  if (state.pages.length && !shownPage()) openPage(state.pages[0].number);
-  if (isReadingAgain && !state.waiting) {
-    isReadingAgain = false;
-    reloadPage();
-  }
 });
 
 byId("files").addEventListener("change", async ({ target }) => {
   await upload(target.files);
   target.value = "";
 });
-addEventListener("paste", ({ clipboardData }) => clipboardData.files.length && upload(clipboardData.files));
+addEventListener("paste", ({ clipboardData: { files } }) => files.length && upload(files, files[0].name !== "image.png"));
+addEventListener("beforeunload", (event) => unsent && event.preventDefault());
 for (const name of ["dragover", "dragleave", "drop"]) {
   addEventListener(name, (event) => {
     event.preventDefault();
@@ -56,10 +55,20 @@ controls.kind.addEventListener("change", () => {
 form.addEventListener("submit", async () => {
   await saved();
   await call("POST", "again", settings());
-  isReadingAgain = true;
   say("Pages on which you have checked something stay as they are.");
   await refresh();
 });
+
+for (const link of document.querySelectorAll(".links a")) {
+  link.addEventListener("click", async (event) => {
+    event.preventDefault();
+    if (!(await saved())) throw new Error("Nothing was exported, since your last change was not saved.");
+    await refresh();
+    const unread = state.waiting + unsent;
+    if (unread) say(`This export is not complete: ${counted(unread, "file")} still to be read.`, true);
+    element("a", { href: link.href, download: "" }).click();
+  });
+}
 
 byId("teach").addEventListener("click", ({ target }) =>
   busy(target, "Learning from your corrections…", async () => {

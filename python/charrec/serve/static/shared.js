@@ -14,6 +14,18 @@ export function say(text, isFault = false) {
   byId("message").className = isFault ? "fault" : "";
 }
 
+const warnings = [];
+
+/** Unlike what is said, a warning stays. It is for whatever did not get into the batch. */
+export function warn(text) {
+  warnings.push(text);
+  showNotices();
+}
+
+function showNotices() {
+  byId("faults").replaceChildren(...[...warnings, ...state.notices].map((text) => element("li", {}, text)));
+}
+
 export async function call(method, path, body) {
   const content = body === undefined || body instanceof Blob ? body : JSON.stringify(body);
   const response = await fetch(`api/${path}`, { method, body: content }).catch(() => {
@@ -31,15 +43,21 @@ export async function busy(button, message, work) {
   await work().finally(() => (button.disabled = false));
 }
 
-export const state = { pages: [] };
-const listeners = [];
+export const state = { pages: [], notices: [] };
+const listeners = [showNotices];
 let timer;
+let asked = 0;
+let answered = 0;
 
 export const onState = (listener) => listeners.push(listener);
 
 /** Asks again and again while files are being read. */
 export async function refresh() {
-  Object.assign(state, await call("GET", "state"));
+  const own = ++asked;
+  const answer = await call("GET", "state");
+  if (own < answered) return;
+  answered = own;
+  Object.assign(state, answer);
   listeners.forEach((listener) => listener());
   clearTimeout(timer);
   if (state.waiting) timer = setTimeout(refresh, 200);
