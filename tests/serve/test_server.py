@@ -69,6 +69,15 @@ def test_the_types_of_its_files_do_not_come_from_the_system(address, monkeypatch
         assert ask(address, path.name).headers.get_content_type() == types[path.suffix]
 
 
+@pytest.mark.parametrize("kind", ["lines", "table"])
+def test_a_page_with_nothing_on_it_is_in_the_export(address, kind):
+    for name, text in (("blank.png", " "), ("a.png", "305")):
+        typeset(text).save(name)
+        ask(address, f"api/files?name={name}&kind={kind}", "POST", Path(name).read_bytes())
+    settled(address)
+    assert b"blank.png" in ask(address, "api/export.csv").content
+
+
 def test_a_correction_never_lands_on_another_word():
     typeset("305").save("a.png")
     with serving("a.png") as server:

@@ -30,9 +30,7 @@ export async function saved() {
 /** Keys can come faster than a page loads, so each step waits for the one before. */
 function inTurn(step) {
   return (...values) => {
-    const done = queue.then(() => step(...values));
-    queue = done.catch(() => {});
-    return done;
+    queue = queue.then(() => step(...values)).catch((error) => say(error.message, true));
   };
 }
 
@@ -232,10 +230,14 @@ function dropTyping() {
   catchUp();
 }
 
-const accept = inTurn(async (text) => {
-  if (page?.items[chosen]) check(text);
+/** A text is only for the item that was shown when it was given, which a step before it may replace. */
+const acceptFor = inTurn(async (item, text) => {
+  if (item !== page?.items[chosen]) return;
+  if (item) check(text);
   await toDoubt(1);
 });
+
+const accept = (text) => acceptFor(page?.items[chosen], text);
 
 const undo = inTurn(async () => {
   keepTyping();
