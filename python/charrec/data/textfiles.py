@@ -1,29 +1,36 @@
 """The text of a file, in whatever encoding it was saved."""
 
+import re
 from pathlib import Path
 
-import charset_normalizer
+import chardet
 
 from charrec.errors import DataError
 
-# What people save text in. Among all encodings, a few accents would fit almost any.
-_ENCODINGS = [
-    "utf_8",
-    "utf_16",
-    "utf_16_le",
-    "utf_32",
-    *(f"cp{page}" for page in (1252, 1250, 1251, 1253, 1254, 1257, 932, 949, 950)),
-    "gb18030",
-]
+# Digits, spaces, line ends and a table's separators all lie below "@".
+_BETWEEN_WORDS = re.compile(rb"[\x00-?]+")
+_NOT_TEXT = "it is not text, nor any other file that charrec reads"
 
 
 def read_text(path: Path) -> str:
-    matches = charset_normalizer.from_bytes(
-        path.read_bytes(), cp_isolation=_ENCODINGS, threshold=100
-    )
-    # Text is hardly ever valid UTF-8 by chance, however odd it looks.
-    decoded = next((one for one in matches if "utf_8" in one.could_be_from_charset), matches.best())
-    text = "\0" if decoded is None else str(decoded)
+    content = path.read_bytes()
+    evidence = _evidence(content)
+    encoding = chardet.detect(evidence, max_bytes=1 + len(evidence))["encoding"]
+    if encoding is None:
+        raise DataError(_NOT_TEXT)
+    try:
+        text = content.decode(encoding)
+    except UnicodeDecodeError:
+        raise DataError("its encoding is unclear; save it as UTF-8") from None
     if "\0" in text:
-        raise DataError("it is not text, nor any other file that charrec reads")
+        raise DataError(_NOT_TEXT)
     return text
+
+
+def _evidence(content: bytes) -> bytes:
+    """The words that are not ASCII. Among a table's numbers they would count for nothing."""
+    if b"\0" in content:
+        # UTF-16 and UTF-32 cannot be split by the byte.
+        return content
+    lines = b" ".join(line for line in content.splitlines() if not line.isascii())
+    return b" ".join(word for word in _BETWEEN_WORDS.split(lines) if not word.isascii())
