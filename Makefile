@@ -1,6 +1,8 @@
 # Needs Python 3.11 or later, Rust and make. Each target sets up what it uses.
 PYTHON ?= python3
 VENV ?= .venv
+# Chooses the reader's training pages, and names its checkpoint. Give each new run another.
+SEED ?= 100
 BIN := $(VENV)/bin
 SOURCES := Cargo.toml Cargo.lock pyproject.toml $(wildcard datasets/*.txt) $(shell find rust -type f)
 
@@ -26,6 +28,8 @@ lint: $(VENV)/with-dev
 bench: $(VENV)/with-bench
 	$(BIN)/pytest benches --benchmark-quiet
 
+# The character model and the encoder start from random weights, and the reader from the bundled
+# ones. To start it afresh too, run `python -m recipes.reader --from-scratch --seed 1`.
 bundled: $(VENV)/with-dev
 	$(BIN)/python -m recipes.characters
 	$(BIN)/python -m recipes.encoder

@@ -1,7 +1,7 @@
 """Trains the network behind the feature `learned`. CHARREC_DATA names the folder with the data.
 
 It learns to tell apart the characters of many scripts, with each one's turns and mirror images as
-further classes. Then its last layer is dropped: what that reads describes any script.
+further classes. Then its last layer is dropped: the inputs of that layer describe any script.
 """
 
 import argparse
@@ -22,13 +22,21 @@ from charrec.network.encoder import ENCODER_FILE, LAYERS, PICTURE
 from charrec.synth import typefaces
 from charrec.synth.sampler import Sampler, smooth_noise
 from recipes import fonts
+from recipes.commands import reporting
 from recipes.manifest import data_folder
 from recipes.sources import pen_drawings
 
 # How often a class of each set is drawn. Those with few classes have far more writers.
 _SCANS = {"omniglot": 1, "mnist": 8, "swiss-digits": 4, "emnist-capitals": 5, "emnist-small": 5}
-_SYMBOL_WEIGHT, _PRINTED_WEIGHT = 0.6, 0.2
-_SAMPLES, _PEAK_RATE = 60_000, 2e-3
+# How often a class of Detexify's symbols is drawn, on the same scale.
+_SYMBOL_WEIGHT = 0.6
+# How often a printed kanji or Hangul syllable is drawn.
+_PRINTED_WEIGHT = 0.2
+# Samples in a round.
+_SAMPLES = 60_000
+# The learning rate at the start, from which it falls linearly to zero.
+_PEAK_RATE = 2e-3
+# The encoder learns no boxes.
 _NO_BOX = np.full((1, 4), np.nan, np.float32)
 
 
@@ -44,7 +52,8 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=84, help="each takes half a minute")
     parser.add_argument("--checkpoint", type=Path, default=Path("models/encoder.npz"))
     arguments = parser.parse_args()
-    characters = list(_characters(data_folder()))
+    with reporting(parser):
+        characters = list(_characters(data_folder()))
     # A text of one character makes CTC a plain softmax. It has a blank and four sides as well.
     classes = Convolution(sum(one.poses for one in characters) + 5, (1, 1), relu=False)
     network, done = ConvNetwork.initial((*LAYERS, classes)), 0
@@ -65,9 +74,10 @@ def _train_round(
 ) -> float:
     pictures, classes = _samples(characters, Sampler(number))
     first, last = (_PEAK_RATE * (1 - done / rounds) for done in (number, number + 1))
-    texts = [Transcript(np.uint32([one]), _NO_BOX) for one in classes]
+    texts = [Transcript(np.array([one], np.uint32), _NO_BOX) for one in classes]
     settings = {"epochs": 1, "batch_size": 192, "weight_decay": 0.05, "seed": number}
-    return network.train(pictures, texts, lr=first, lr_final=last, **settings).performance[-1]
+    record = network.train(pictures, texts, None, lr=first, lr_final=last, **settings)
+    return float(record.performance[-1])
 
 
 def _samples(characters: list[Character], random: Sampler) -> tuple[list[Singles], list[int]]:
@@ -84,7 +94,7 @@ def _samples(characters: list[Character], random: Sampler) -> tuple[list[Singles
 
 
 def _with_another_pen(ink: Grey, random: Sampler) -> Grey:
-    """Perhaps wider, a nib or a brush; and perhaps in few pixels."""
+    """Perhaps with a wider pen, a brush or a stray stroke, and perhaps at a low resolution."""
     side = max(ink.shape)
     ink = cv2.copyMakeBorder(ink, *[side // 6 + 1] * 4, cv2.BORDER_CONSTANT)
     if random.chance(0.5):
@@ -99,14 +109,15 @@ def _with_another_pen(ink: Grey, random: Sampler) -> Grey:
     if scale > 1:
         return ink
     size = [max(3, round(length * scale)) for length in ink.shape[::-1]]
-    return cv2.resize(ink, size, interpolation=cv2.INTER_AREA)
+    return np.asarray(cv2.resize(ink, size, interpolation=cv2.INTER_AREA), np.uint8)
 
 
 def _brushed(ink: Grey, side: int, random: Sampler) -> Grey:
     """Heavy in places, and a hairline or a gap in others."""
     soft = cv2.GaussianBlur(np.float32(ink), (0, 0), 0.035 * side)
     pressure = np.exp(0.45 * smooth_noise(ink.shape, 0.35 * side, random))
-    return cv2.convertScaleAbs((soft * pressure / soft.max() - 0.3).clip(0), alpha=700)
+    strength = (soft * pressure / soft.max() - 0.3).clip(0)
+    return np.asarray(cv2.convertScaleAbs(strength, alpha=700), np.uint8)
 
 
 def _with_neighbour(ink: Grey, side: int, random: Sampler) -> Grey:
@@ -115,7 +126,8 @@ def _with_neighbour(ink: Grey, side: int, random: Sampler) -> Grey:
     start = size * np.roll([random.random(), random.choice([0.08, 0.92])], random.randrange(2))
     end = start + 0.15 * side * random.arrays.standard_normal(2)
     width = 1 + round(side * random.uniform(0, 0.06))
-    return cv2.line(ink, np.int32(start).tolist(), np.int32(end).tolist(), 255, width)
+    cv2.line(ink, np.int32(start).tolist(), np.int32(end).tolist(), 255, width)
+    return ink
 
 
 def _characters(folder: Path) -> Iterator[Character]:
@@ -136,7 +148,8 @@ def _characters(folder: Path) -> Iterator[Character]:
 def _inked(strokes: list[Singles]) -> Grey:
     ink, corner = np.zeros((72, 72), np.uint8), np.vstack(strokes).min(axis=0) - 4
     lines = [np.int32(np.vstack([stroke, stroke[-1:]]) - corner) for stroke in strokes]
-    return image.crop(cv2.polylines(ink, lines, False, 255, 2, cv2.LINE_AA))
+    cv2.polylines(ink, lines, False, 255, 2, cv2.LINE_AA)
+    return np.asarray(image.crop(ink), np.uint8)
 
 
 def _ideographs() -> Iterator[Character]:

@@ -24,18 +24,20 @@ from charrec.synth.vocabulary import Vocabulary, WordList
 from recipes import fonts, frequencies
 from recipes.manifest import characters
 
+# The share at the end of each set that never teaches.
 _HELD_BACK = 0.05
 # How often each set is drawn from. The Swiss digits alone have European ones and sevens.
 _SCANS = {"mnist": 5, "swiss-digits": 4, "emnist-capitals": 6, "emnist-small": 5, "bhmsds": 1}
 # LaTeX's script capitals, as people draw them. Their Q is a 2.
 _SCRIPT = re.compile(r"\\math(?:cal|scr)\{([A-PR-Z])\}")
 # Omniglot's alphabets whose letters mostly look like ours, or like marks.
-_FAMILIAR = ("Latin", "Greek", "Cyrillic", "Braille", "Early", "Hebrew", "Tifinagh", "Ojibwe")
-_FAMILIAR += ("Blackfoot", "Inuktitut", "N_Ko", "Armenian", "Anglo", "Mkhedruli", "Syriac", "Malay")
-
-
-# Words are drawn by their counts to this power, so that rare ones come round too.
+_FAMILIAR = (
+    *("Latin", "Greek", "Cyrillic", "Braille", "Early", "Hebrew", "Tifinagh", "Ojibwe"),
+    *("Blackfoot", "Inuktitut", "N_Ko", "Armenian", "Anglo", "Mkhedruli", "Syriac", "Malay"),
+)
+# Words are drawn by their counts to this power, so that rare ones are seen too.
 _FLATTENING = 0.7
+# How many of the commonest words of each language are used.
 _WORDS_OF_A_LANGUAGE = 30_000
 
 
@@ -61,6 +63,12 @@ def materials(folder: Path, held_back: bool = False) -> Materials:
             for kind, name in (("wheels", "meter-digits"), ("segments", "lcd-digits"))
         },
     )
+
+
+def part(count: int, held_back: bool) -> slice:
+    """Of `count` samples, those that are held back, or else those that teach."""
+    split = int(count * (1 - _HELD_BACK))
+    return slice(split, None) if held_back else slice(split)
 
 
 def _vocabulary(folder: Path) -> Vocabulary:
@@ -95,14 +103,11 @@ class _Sets:
         self._add_pen_drawings()
         self._add_unknown_shapes()
 
-    def _part(self, count: int) -> slice:
-        split = int(count * (1 - _HELD_BACK))
-        return slice(split, None) if self._held_back else slice(split)
-
     def _by_label(self, dataset: Dataset) -> Iterator[tuple[str, list[Grey]]]:
         for label in dataset.classes:
             indices = np.flatnonzero(dataset.labels == label)
-            inks = image.crop(image.ink(dataset.take(indices[self._part(len(indices))]).images))
+            own = dataset.take(indices[part(len(indices), self._held_back)])
+            inks = image.crop(image.ink(own.images))
             yield label, [ink for ink in inks if max(ink.shape) > 8 and _is_true_to(label, ink)]
 
     def _add_pen_drawings(self) -> None:
@@ -114,13 +119,14 @@ class _Sets:
             if script := _SCRIPT.fullmatch(label):
                 found[script[1]].append(on_grid(traced(strokes), script[1]))
         for label, shapes in found.items():
-            self.shapes[label].append(shapes[self._part(len(shapes))])
+            self.shapes[label].append(shapes[part(len(shapes), self._held_back)])
 
     def _add_unknown_shapes(self) -> None:
         omniglot = np.load(self._folder / "omniglot/train.npz")
         is_odd = [not name.startswith(_FAMILIAR) for name in omniglot["alphabets"].tolist()]
         inks = omniglot["images"][is_odd][::3]
-        odd = [on_grid(one, UNKNOWN) for one in skeletons(image.crop(inks[self._part(len(inks))]))]
+        inks = inks[part(len(inks), self._held_back)]
+        odd = [on_grid(one, UNKNOWN) for one in skeletons(image.crop(inks))]
         upright = [shape for label in "2457AFGKPRY" for shape in self.shapes[label][0][:100]]
         sideways = [on_grid(one[:, ::-1] * (-1) ** n, UNKNOWN) for n, one in enumerate(upright)]
         self.shapes[UNKNOWN] = [odd, odd, odd, sideways]
@@ -129,7 +135,7 @@ class _Sets:
         table = pl.read_parquet(self._folder / f"{name}.parquet")
         return [
             Photo(cv2.imdecode(np.frombuffer(row["image"], np.uint8), 0), row.get("text", ""))
-            for row in table[self._part(len(table))].iter_rows(named=True)
+            for row in table[part(len(table), self._held_back)].iter_rows(named=True)
         ]
 
 
@@ -148,7 +154,8 @@ def _is_true_to(label: str, ink: Grey) -> bool:
         return True
     spread = np.linalg.eigvalsh(np.cov(np.nonzero(ink > 100)))
     is_bare = label != "I" and spread[0] < 0.1 * spread[1]
-    return not is_bare and bool((ink > 100).any(axis=1)[2:-2].all())
+    inked_rows = ink.max(axis=1) > 100
+    return not is_bare and bool(inked_rows[2:-2].all())
 
 
 def _word(photo: Photo) -> Lettering | None:

@@ -1,6 +1,7 @@
 """Trains the bundled reader on. CHARREC_DATA names the folder with the data.
 
 Run again, it goes on from its checkpoint. Give each new run a seed that no earlier one had.
+The lexicons, and the detector that locates the real lines, are always those of the bundled reader.
 """
 
 import argparse
@@ -9,9 +10,9 @@ from pathlib import Path
 
 import cv2
 
-from charrec.errors import CharrecError
 from charrec.model.loading import READER_FILE, bundled_reader
 from recipes import manifest, sources
+from recipes.commands import reporting
 from recipes.reader import crops, maps, networks, validation
 from recipes.reader.checkpoint import Checkpoint
 from recipes.reader.training import Data, Run, train
@@ -23,20 +24,23 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=30, help="each takes about four minutes")
     parser.add_argument("--checkpoint", type=Path, help="else models/reader-SEED.npz")
     parser.add_argument("--out", type=Path, default=READER_FILE, help="for the best round")
+    parser.add_argument(
+        "--from-scratch", action="store_true", help="start from random weights, not the bundled"
+    )
     arguments = parser.parse_args()
-    try:
+    with reporting(parser):
         folder = manifest.data_folder()
         materials = sources.materials(folder)
-    except CharrecError as error:
-        parser.error(str(error))
+        held_back = sources.materials(folder, held_back=True)
     cv2.setNumThreads(1)
     bundled = bundled_reader()
-    start = replace(
-        bundled,
-        characters=materials.characters,
-        finder=networks.grown_detector(bundled.finder, len(maps.LOSSES)),
-        recogniser=networks.grown_recogniser(bundled, materials.characters),
-    )
+    characters, channels = materials.characters, len(maps.LOSSES)
+    if arguments.from_scratch:
+        detector, recogniser = networks.initial_networks(channels, characters, arguments.seed)
+    else:
+        detector = networks.grown_detector(bundled.finder, channels)
+        recogniser = networks.grown_recogniser(bundled, characters)
+    start = replace(bundled, characters=characters, finder=detector, recogniser=recogniser)
     data = Data(
         materials,
         {
@@ -44,7 +48,7 @@ def main() -> None:
             for listed in manifest.outside_sets()
             if listed.weight
         },
-        validation.validation_sets(folder, sources.materials(folder, held_back=True)),
+        validation.validation_sets(folder, held_back),
     )
     path = arguments.checkpoint or Path(f"models/reader-{arguments.seed}.npz")
     run = Run(arguments.rounds, arguments.seed)

@@ -16,7 +16,7 @@ from charrec.network.conv import ConvNetwork, Moments
 class Checkpoint:
     model: ReaderModel
     rounds: int = 0
-    """Those of this run that are done."""
+    """How many rounds of this run are done."""
     best_error: float = math.inf
     """The lowest validation error of any of them."""
 

@@ -17,11 +17,11 @@ from charrec.synth.samples import Sample, labelled
 from charrec.synth.scene import Page, TrueLine
 from recipes.manifest import OutsideSet
 
-# Of a set that teaches, one source in so many is held back. A source is a page or a writer.
+# Of a set that teaches, every nth source is held back. A source is a page or a writer.
 _HELD_BACK_EVERY = 20
-# The share of a crop's height that is taken for its text's, when it is read whole.
+# The height of the text as a share of the crop's, which is assumed when a crop is read whole.
 _USUAL_SHARE = 0.58
-# A cell is shown with so many pixels beside it, and above and below it.
+# The pixels kept around a cell for validation: at each side, and above and below.
 _CELL_SURROUND = (2, 4)
 
 
@@ -35,7 +35,7 @@ class Crop(NamedTuple):
     height: float = 0
 
     def trimmed(self, across: Sequence[int], down: Sequence[int]) -> "Crop":
-        """With so many pixels around the cell, to the left and right, and above and below."""
+        """Keeps `across` pixels left and right of the cell, and `down` above and below it."""
         if not self.margin:
             return self
         left, right, top, bottom = (self.margin - kept for kept in (*across, *down))
@@ -107,7 +107,7 @@ def strip_of(crop: Crop, characters: str, random: Sampler) -> Sample | None:
     else:
         middle, height = (rows / 2, rows / 2), _USUAL_SHARE * rows * random.factor(0.13)
     shift, tilt = random.gauss(0, 0.06) * height, random.gauss(0, 0.05) * height
-    left, right = (height * random.uniform(0, 0.6) * random.chance(0.7) for _ in range(2))
+    left, right = (random.maybe(height * random.uniform(0, 0.6), 0.7) for _ in range(2))
     centre = [[-left, middle[0] + shift - tilt], [columns + right, middle[1] + shift + tilt]]
     line = {"centre": centre, "height": height, "light": False, "stretch": random.factor(0.13)}
     [strip] = _core.Pyramid(_varied(crop.pixels, random)).strips([line])
@@ -126,7 +126,7 @@ def page_of(crops: Iterator[Crop], random: Sampler) -> Page:
         corners = np.full((len(crop.text), 4, 2), np.nan, np.float32)
         lines.append(TrueLine(crop.text, corners, ends, crop.height, light=False))
         top += len(crop.pixels)
-    # On one paper, or the seams between the crops would give their lines away.
+    # Even out the paper, or the detector would learn to find lines by the seams between crops.
     papers = [crop.pixels[:, :width] for crop in some]
     level = random.uniform(150, 255)
     evened = [cv2.convertScaleAbs(one, alpha=level / np.median(one)) for one in papers]

@@ -7,15 +7,34 @@ import cv2
 import numpy as np
 
 from charrec import _core
-from charrec.arrays import Singles
+from charrec.arrays import Flags, Floats, Singles
 from charrec.network.conv import ChannelLoss
 from charrec.synth.sampler import Sampler
 from charrec.synth.scene import Page, TrueLine, projected
 
 # The channels, as rust/core/src/page/maps.rs reads them.
-BAND, OFFSET, HEIGHT, LIGHT, FINER, TURNS = 0, 1, 2, 3, 4, 5
-HORIZONTAL_RULE, VERTICAL_RULE = 9, 10
-CELL, USUAL_HEIGHT = _core.CELL, 14
+BAND = 0
+"""The probability that a cell lies on the centre line of some text."""
+OFFSET = 1
+"""From the cell down to that centre line, in heights of the text."""
+HEIGHT = 2
+"""log2 of the text's height over `USUAL_HEIGHT`."""
+LIGHT = 3
+"""The probability that the ink is lighter than its background."""
+FINER = 4
+"""The probability that there is text too small for this level of the pyramid."""
+TURNS = 5
+"""The first of four: the probability of text that needs 0, 1, 2 or 3 quarter turns."""
+HORIZONTAL_RULE = 9
+"""The probability that a horizontal rule runs through the cell."""
+VERTICAL_RULE = 10
+"""The probability that a vertical rule runs through the cell."""
+
+CELL = _core.CELL
+"""The side of a cell of the maps, in pixels."""
+USUAL_HEIGHT = 14
+"""The height of text, in pixels, at which the channel `HEIGHT` is 0."""
+# The loss of each channel, with its weight.
 LOSSES = (
     ChannelLoss("logistic", 1),
     ChannelLoss("distance", 1),
@@ -25,18 +44,26 @@ LOSSES = (
     *[ChannelLoss("logistic", 0.15)] * 4,
     *[ChannelLoss("logistic", 0.4)] * 2,
 )
-# In pixels: text within the inner bounds must be found, and text beyond the outer ones must not.
-_HEIGHTS = (6.5, 8.5, 25, 32)
-# Text of up to the first height must be handed to a finer level, and from the second must not.
-_FINER = (9.5, 12)
-# In heights: a gap up to the first is part of its line, and one from the second parts it.
-_GAPS = (1.1, 2.0)
+# Text of a height in this range, in pixels, must be detected.
+_MUST_DETECT = (8.5, 25)
+# Text of a height outside this range, in pixels, must not be detected.
+_MAY_DETECT = (6.5, 32)
+# Text lower than this, in pixels, must be passed to a finer level.
+_MUST_REFINE = 9.5
+# Text of this height or more, in pixels, must not be passed to a finer level.
+_MAY_REFINE = 12
+# A gap of up to this many heights is part of its line.
+_JOINING_GAP = 1.1
+# A gap of this many heights or more splits its line.
+_SPLITTING_GAP = 2.0
+# The largest width and height of a tile, in pixels.
 _MAX_SIZE = (320, 224)
-# A page of more lines than this is mostly shown from afar, where it must not pass for a texture.
+# A page of more lines than this is mostly scaled down, so that small dense text is learnt.
 _MANY_LINES = 12
 
 
 def sample(page: Page, random: Sampler) -> tuple[Singles, Singles]:
+    """A tile of the page, and its target maps, which are NaN where any output will do."""
     main = max((line.height for line in page.lines), default=USUAL_HEIGHT)
     scale = random.weighted(
         {min(1, random.log_uniform(8.5, 25) / main): 6, 1: 1.5, 0.5: 0.9, 0.25: 1.2, 2: 0.6}
@@ -61,18 +88,19 @@ def sample(page: Page, random: Sampler) -> tuple[Singles, Singles]:
         grey = np.rot90(grey, -1)
     is_inverted = random.chance(0.12)
     grey = np.ascontiguousarray(255 - grey if is_inverted else grey)
-    contrast = _core.Pyramid(grey).tile(0, (0, 0, *grey.shape[::-1]))
+    contrast = _core.Pyramid(grey).tile(0, (0, 0, grey.shape[1], grey.shape[0]))
     maps = targets(
         [line.transformed(matrix) for line in page.lines], contrast.shape, grey.shape, turn
     )
-    maps[..., LIGHT] = np.abs(maps[..., LIGHT] - is_inverted)
-    if page.rules is not None and _HEIGHTS[0] < main * scale < _HEIGHTS[3]:
+    if is_inverted:
+        maps[..., LIGHT] = 1 - maps[..., LIGHT]
+    if page.rules is not None and _MAY_DETECT[0] < main * scale < _MAY_DETECT[1]:
         _draw_rules(maps, [projected(matrix, rule) for rule in page.rules], grey.shape)
     return contrast, maps
 
 
 def _draw_rules(maps: Singles, rules: list[Singles], shape: tuple[int, ...]) -> None:
-    """A cell's target falls with its distance from the rule, so that their mean places it."""
+    """A target falls with the distance from the rule, so that their centroid locates it."""
     maps[: shape[0] // CELL, : shape[1] // CELL, HORIZONTAL_RULE:] = 0
     y, x = (np.indices(maps.shape[:2], np.float32) + 0.5) * CELL
     for start, end in rules:
@@ -108,25 +136,25 @@ def _draw(maps: Singles, line: TrueLine, shape: tuple[int, ...], turn: int) -> N
     band = (beyond == 0) & (distance < max(0.3 * height, 0.55 * CELL))
     near |= np.isnan(beyond) & (distance < 0.42 * height)
 
-    def mark(channel: int, unsure: np.ndarray, sure: np.ndarray | None) -> None:
+    def mark(channel: int, unsure: Flags, sure: Flags | None) -> None:
         plane = part[..., channel]
         plane[unsure & (plane == 0)] = np.nan
         if sure is not None:
             plane[sure] = 1
 
-    if height < _FINER[1]:
+    if height < _MAY_REFINE:
         around = (beyond < CELL) & (distance < 0.5 * height + 0.5 * CELL)
         mark(
             FINER,
             ~(beyond > 2 * CELL) & (distance < reach),
-            around if 1.9 < height < _FINER[0] else None,
+            around if 1.9 < height < _MUST_REFINE else None,
         )
-    if not _HEIGHTS[0] < height < _HEIGHTS[3]:
+    if not _MAY_DETECT[0] < height < _MAY_DETECT[1]:
         return
     # Where the centre line is, for each cell; a line that the edge cuts in two need not be found.
     level = y - across / axes[1, 1] if turn % 2 == 0 else y + 0 * x
     is_inside = (level > 0.25 * height) & (level < shape[0] - 0.25 * height) & (x < shape[1])
-    sure = band & is_inside if _HEIGHTS[1] < height < _HEIGHTS[2] else None
+    sure = band & is_inside if _MUST_DETECT[0] < height < _MUST_DETECT[1] else None
     mark(TURNS + turn, near, sure)
     if turn % 2:
         mark(BAND, ~(beyond > 0.5 * height) & (distance < 0.6 * height), None)
@@ -137,12 +165,12 @@ def _draw(maps: Singles, line: TrueLine, shape: tuple[int, ...], turn: int) -> N
     part[near, LIGHT] = line.light
 
 
-def _beyond(line: TrueLine, along: np.ndarray) -> np.ndarray:
-    """How far each place lies outside the line's ink. NaN in a gap that may be either."""
+def _beyond(line: TrueLine, along: Floats) -> Floats:
+    """How far each place lies outside the line's ink. NaN in a gap that may join or split it."""
     boxes, height = line.boxes(), line.height
     inked = boxes[~np.isnan(boxes[:, 0])][:, ::2].tolist()
     inked = inked or [[0, float(np.linalg.norm(line.ends[1] - line.ends[0]))]]
-    gaps = [(a[1], b[0]) for a, b in pairwise(inked) if b[0] - a[1] > _GAPS[0] * height]
+    gaps = [(a[1], b[0]) for a, b in pairwise(inked) if b[0] - a[1] > _JOINING_GAP * height]
     starts, ends = (
         [inked[0][0], *(end for _, end in gaps)],
         [*(start for start, _ in gaps), inked[-1][1]],
@@ -152,6 +180,6 @@ def _beyond(line: TrueLine, along: np.ndarray) -> np.ndarray:
         half = max((end - start) / 2, 0.25 * height, 0.55 * CELL)
         np.minimum(beyond, (np.abs(along - (start + end) / 2) - half).clip(0), out=beyond)
     for start, end in gaps:
-        if end - start < _GAPS[1] * height:
+        if end - start < _SPLITTING_GAP * height:
             beyond[(along > start) & (along < end) & (beyond > 0)] = np.nan
     return beyond

@@ -8,14 +8,19 @@ from charrec.arrays import Singles
 from charrec.model.reader import UNKNOWN, ReaderModel
 from charrec.network.conv import ConvNetwork, Convolution
 
-POINT, ROW, HALVE = (1, 1), (1, 3), (2, 2)
+# A kernel that only mixes channels.
+POINT = (1, 1)
+# A kernel along the line.
+ROW = (1, 3)
+# A stride that halves both sides.
+HALVE = (2, 2)
 # The logit at which a new channel of the detector starts: a probability of 2%.
 _NEW_CHANNEL_LOGIT = -4
 # A new class starts this far below the one that it is copied from, in nats.
 _NEW_CLASS_PENALTY = 3
 
 
-def finder_layers(outputs: int) -> tuple[Convolution, ...]:
+def detector_layers(outputs: int) -> tuple[Convolution, ...]:
     """Down to a sixteenth for context, and back up to a quarter. 2,200 products a pixel."""
     return (
         Convolution(32, (8, 8), (4, 4)),
@@ -54,6 +59,14 @@ def recogniser_layers(outputs: int) -> tuple[Convolution, ...]:
     )
 
 
+def initial_networks(outputs: int, characters: str, seed: int) -> tuple[ConvNetwork, ConvNetwork]:
+    """A detector of `outputs` channels and a recogniser of `characters`, with random weights."""
+    return (
+        ConvNetwork.initial(detector_layers(outputs), seed),
+        ConvNetwork.initial(recogniser_layers(_recogniser_outputs(characters)), seed),
+    )
+
+
 def grown_detector(old: ConvNetwork, outputs: int) -> ConvNetwork:
     """With more channels after its own, which stay as they are."""
     *hidden, last = old.layer_weights()
@@ -71,7 +84,7 @@ def grown_recogniser(old: ReaderModel, characters: str) -> ConvNetwork:
     weaker copy of its plain letter, or else of the unknown shape.
     """
     *hidden, last = old.recogniser.layer_weights()
-    layers = recogniser_layers(1 + len(characters) + 4)
+    layers = recogniser_layers(_recogniser_outputs(characters))
     initial = ConvNetwork.initial(layers).layer_weights()
     for layer, weights in list(zip(layers, initial, strict=True))[len(hidden) : -1]:
         hidden.append(np.zeros_like(weights) if layer.skip else weights)
@@ -83,6 +96,11 @@ def grown_recogniser(old: ReaderModel, characters: str) -> ConvNetwork:
         if source != character:
             columns[-1][0] -= _NEW_CLASS_PENALTY
     return _joined(list(layers), [*hidden, np.column_stack([*columns, last[:, -4:]])])
+
+
+def _recogniser_outputs(characters: str) -> int:
+    """The blank, the classes, and the four sides of a box."""
+    return 1 + len(characters) + 4
 
 
 def _joined(layers: list[Convolution], weights: list[Singles]) -> ConvNetwork:

@@ -27,8 +27,9 @@ from recipes.reader.crops import Crop
 _REAL_COLUMNS = 0.8
 # The detector's pages of real lines for each generated page.
 _REAL_PAGES = 0.12
+# AdamW's, for both networks.
 _WEIGHT_DECAY = 0.05
-# The last share of the rounds, in which the rates fall to nothing.
+# The learning rates fall linearly to zero over this last share of the rounds.
 _COOLING = 0.8
 
 
@@ -56,8 +57,11 @@ class _Samples(NamedTuple):
 
 def train(state: Checkpoint, run: Run, data: Data, checkpoint: Path, best: Path) -> None:
     """After each round, the reader is scored, and is saved as `best` if it is the best so far."""
+    if state.rounds >= run.rounds:
+        print(f"All {run.rounds} rounds of {checkpoint} are done. Give another seed to train on.")
+        return
     supply = _supply(data, run, state.rounds)
-    # The core releases the interpreter, so the next round's pages are made meanwhile.
+    # The core releases the GIL, so the next round's pages are made meanwhile.
     with ThreadPoolExecutor(1) as maker:
         coming = maker.submit(next, supply)
         while state.rounds < run.rounds:
@@ -82,6 +86,7 @@ def train(state: Checkpoint, run: Run, data: Data, checkpoint: Path, best: Path)
 
 
 def _supply(data: Data, run: Run, first_round: int) -> Iterator[_Samples]:
+    """The samples of each round: generated ones, and real ones in proportion to their weights."""
     random, characters = Sampler(run.seed * 1000 + first_round), data.materials.characters
     queues = {listed: crops.drawn(own, random) for listed, own in data.real.items()}
     long_lines = [

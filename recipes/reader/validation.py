@@ -10,8 +10,8 @@ from charrec.evaluation.scores import Outcome, Score
 from charrec.evaluation.transcripts import score_reader
 from charrec.model.reader import UNKNOWN, ReaderModel
 from charrec.reading import Reader
-from charrec.synth import devices, documents, tables
 from charrec.synth.generator import Layout, generate
+from charrec.synth.layouts import devices, documents, tables
 from charrec.synth.materials import Materials
 from charrec.synth.sampler import Sampler
 from recipes.manifest import outside_sets
@@ -19,15 +19,16 @@ from recipes.reader.crops import load_crops
 
 Kinds = Mapping[str, Sequence[Transcribed]]
 
-# The samples of each kind. A line takes about seven times as long to read as a cell.
+# The samples taken of a real set. A line takes about seven times as long to read as a cell.
 _COUNTS = {"cells": 200, "lines": 30}
+# The layout of each generated kind, and its number of pages.
 _GENERATED: dict[str, tuple[Layout, int]] = {
     "generated values": (documents.single_line, 200),
     "generated prose": (documents.prose, 25),
     "generated tables": (tables.table, 20),
     "generated displays": (devices.display, 40),
 }
-# Training's seeds stay below this.
+# The seed of the first generated page, far from those that a run with a small seed trains on.
 _FIRST_SEED = 10**9
 # A reader that learns mostly whole numbers drops these first, so they are scored by themselves.
 _APART = {

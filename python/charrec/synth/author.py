@@ -15,6 +15,7 @@ from charrec.synth.sampler import Sampler
 from charrec.synth.scene import Scene
 from charrec.synth.texts import FOREIGN, Texts
 
+# A writer has no strokes for foreign characters, and draws some unknown shape instead.
 _AS_UNKNOWN = str.maketrans(dict.fromkeys(FOREIGN, UNKNOWN))
 
 
@@ -89,16 +90,9 @@ class Author:
         """Paper of any shade, perhaps with a texture or a pattern. The sides are in pixels."""
         random = self.random
         level = random.choice([1, random.uniform(0.8, 1), random.uniform(0.4, 0.95)])
-        ink = level * (
-            1
-            - random.weighted(
-                {
-                    random.uniform(0.5, 1): 3,
-                    random.log_uniform(0.15, 0.5): 1.2,
-                    random.uniform(0.04, 0.15): 0.3,
-                }
-            )
-        )
+        strong, weak = random.uniform(0.5, 1), random.log_uniform(0.15, 0.5)
+        contrast = random.weighted({strong: 3, weak: 1.2, random.uniform(0.04, 0.15): 0.3})
+        ink = level * (1 - contrast)
         if random.chance(0.12):
             level, ink = ink * 0.7, level
         scene = Scene(width, height, level, ink)
@@ -129,7 +123,7 @@ class Author:
         return scene
 
     def _add_stamp(self, scene: Scene) -> None:
-        """Large, slanting and paler than the text, so that it is not read."""
+        """Large, slanting and paler than the text, and not part of the label."""
         random = self.random
         word = typefaces.printed_style(self.font("common"), random, 0)(self.texts.label().upper())
         ink = word.padded(0.6).ink

@@ -1,4 +1,4 @@
-"""What a scanner or a camera does to a scene. Each page gets only a few of the troubles."""
+"""What a scanner or a camera does to a scene. Each page gets only a few of the degradations."""
 
 import math
 
@@ -11,7 +11,7 @@ from charrec.synth.scene import Page, Scene, projected
 
 
 def tilted(scene: Scene, degrees: float, surround: Singles | None, random: Sampler) -> None:
-    """Turns the scene by up to about so much, in perspective, in front of its surround."""
+    """Rotates the scene by up to `degrees`, in perspective. `surround` fills what is uncovered."""
     size, angle = (scene.width, scene.height), math.radians(random.uniform(-degrees, degrees))
     cos, sin, shear = math.cos(angle), math.sin(angle), random.gauss(0, 0.05)
     depth = [random.gauss(0, 0.07) / max(size) for _ in size]
@@ -22,7 +22,7 @@ def tilted(scene: Scene, degrees: float, surround: Singles | None, random: Sampl
     scene.lines = [line.transformed(matrix) for line in scene.lines]
     scene.cells = [cell.transformed(matrix) for cell in scene.cells]
     scene.rules = [projected(matrix, rule) for rule in scene.rules]
-    # OpenCV counts from the middle of a pixel.
+    # OpenCV's origin is the centre of the first pixel, and the labels' is its corner.
     there[:2, 2] += 0.5
     back[:2, 2] -= 0.5
     border = cv2.BORDER_REPLICATE if surround is None else cv2.BORDER_TRANSPARENT
@@ -32,7 +32,7 @@ def tilted(scene: Scene, degrees: float, surround: Singles | None, random: Sampl
 
 
 def legibility(page: Page, scene: Scene, height: float) -> float:
-    """The correlation, near the text, between the detail of the picture and that of its ink."""
+    """The correlation, near the text, between the high-passed picture and its high-passed ink."""
     side = int(height / 3) | 1
     soft = (cv2.GaussianBlur(np.float32(one), (3, 3), 0) for one in (page.pixels, scene.cover))
     seen, written = (one - cv2.blur(one, (side, side)) for one in soft)
@@ -41,8 +41,8 @@ def legibility(page: Page, scene: Scene, height: float) -> float:
     return abs(float(np.vdot(seen, written))) / lengths if lengths else 0
 
 
-def photographed(scene: Scene, height: float, troubles: int, random: Sampler) -> Page:
-    """`height` is that of the text which must stay legible."""
+def photographed(scene: Scene, height: float, degradations: int, random: Sampler) -> Page:
+    """With up to `degradations` random ones, scaled so that text of `height` stays legible."""
     pixels, contrast = scene.pixels, abs(scene.ink - scene.paper)
     kinds = [
         _shadow,
@@ -56,15 +56,16 @@ def photographed(scene: Scene, height: float, troubles: int, random: Sampler) ->
         _sharpened,
         _noise,
     ]
-    chosen = random.choices(kinds, [2, 4, 0.8, 0.8, 4, 1, 1.5, 1.2, 1.5, 4], k=troubles)
+    chosen = random.choices(kinds, [2, 4, 0.8, 0.8, 4, 1, 1.5, 1.2, 1.5, 4], k=degradations)
+    # Two kinds of blur together would leave nothing to read.
     softening = [kind for kind in chosen if kind in (_blur, _shake, _coarse)][:1]
     for kind in kinds:
         if kind in chosen and (kind in softening or kind not in (_blur, _shake, _coarse)):
             pixels = kind(pixels, scene, height, random)
-    if troubles:
+    if degradations:
         pixels = pixels + _grain(pixels, random) * (contrast * random.uniform(0, 0.03))
     grey = cv2.convertScaleAbs(cv2.max(pixels, 0), alpha=255)
-    if troubles and random.chance(0.45):
+    if degradations and random.chance(0.45):
         lowest = 15 if height > 16 and contrast > 0.3 else 55
         _, encoded = cv2.imencode(
             ".jpg", grey, [cv2.IMWRITE_JPEG_QUALITY, random.randint(lowest, 92)]
@@ -74,7 +75,7 @@ def photographed(scene: Scene, height: float, troubles: int, random: Sampler) ->
 
 
 def binarised(scene: Scene, random: Sampler) -> Page:
-    """As a copier gives it."""
+    """Thresholded to black and white, as by a copier."""
     strength = (cv2.GaussianBlur(scene.pixels, (0, 0), 0.6) - scene.paper) / (
         scene.ink - scene.paper
     )
@@ -85,7 +86,7 @@ def binarised(scene: Scene, random: Sampler) -> Page:
 
 
 def faxed(scene: Scene, random: Sampler) -> Page:
-    """Black and white, in half as many rows, which loses thin level strokes."""
+    """Black and white, in half as many rows, which loses thin horizontal strokes."""
     strength = (scene.pixels - scene.paper) / (scene.ink - scene.paper)
     rows = max(1, round(scene.height * random.uniform(0.4, 0.55)))
     is_ink = cv2.resize(
@@ -96,8 +97,9 @@ def faxed(scene: Scene, random: Sampler) -> Page:
 
 
 def _grain(pixels: Singles, random: Sampler) -> Singles:
-    """Of deviation 1. Uniform noise is four times as quick to make as normal."""
-    return (random.arrays.random(pixels.shape, np.float32) - 0.5) * 3.46
+    """Noise with a standard deviation of 1. It is uniform, which is four times as quick to draw."""
+    noise: Singles = random.arrays.random(pixels.shape, np.float32) - 0.5
+    return noise * np.float32(3.46)
 
 
 def _shadow(pixels: Singles, _: Scene, height: float, random: Sampler) -> Singles:
@@ -113,18 +115,22 @@ def _uneven_light(pixels: Singles, _: Scene, height: float, random: Sampler) -> 
 
 def _glare(pixels: Singles, _: Scene, height: float, random: Sampler) -> Singles:
     field = smooth_noise(pixels.shape, height * random.uniform(1.5, 6), random)
-    veil = np.clip((field - 0.3) * random.log_uniform(0.5, 6), 0, 1) * random.uniform(0.15, 0.6)
+    veil: Singles = np.clip((field - 0.3) * random.log_uniform(0.5, 6), 0, 1) * random.uniform(
+        0.15, 0.6
+    )
     return pixels + veil * (min(1, float(pixels.max()) + 0.15) - pixels)
 
 
 def _fading(pixels: Singles, scene: Scene, height: float, random: Sampler) -> Singles:
     """A pen that runs dry, or a display that is seen askew at one end."""
     field = smooth_noise(pixels.shape, height * random.uniform(1, 4), random)
-    return pixels + np.clip(0.3 + 0.3 * field, 0, 0.75) * (scene.paper - pixels)
+    loss: Singles = np.clip(0.3 + 0.3 * field, 0, 0.75)
+    return pixels + loss * (scene.paper - pixels)
 
 
 def _blur(pixels: Singles, _: Scene, height: float, random: Sampler) -> Singles:
-    return cv2.GaussianBlur(pixels, (0, 0), max(0.4, height * random.log_uniform(0.02, 0.07)))
+    sigma = max(0.4, height * random.log_uniform(0.02, 0.07))
+    return np.asarray(cv2.GaussianBlur(pixels, (0, 0), sigma), np.float32)
 
 
 def _shake(pixels: Singles, _: Scene, height: float, random: Sampler) -> Singles:
@@ -133,7 +139,7 @@ def _shake(pixels: Singles, _: Scene, height: float, random: Sampler) -> Singles
     x, y = round(reach * math.cos(angle)), round(reach * math.sin(angle))
     kernel = np.zeros((2 * side + 1,) * 2, np.float32)
     cv2.line(kernel, (side - x, side - y), (side + x, side + y), 1)
-    return cv2.filter2D(pixels, -1, kernel / kernel.sum())
+    return np.asarray(cv2.filter2D(pixels, -1, kernel / kernel.sum()), np.float32)
 
 
 def _coarse(pixels: Singles, _: Scene, height: float, random: Sampler) -> Singles:
@@ -144,7 +150,7 @@ def _coarse(pixels: Singles, _: Scene, height: float, random: Sampler) -> Single
         interpolation=cv2.INTER_AREA,
     )
     method = random.choice([cv2.INTER_NEAREST_EXACT, cv2.INTER_LINEAR, cv2.INTER_CUBIC])
-    return cv2.resize(small, pixels.shape[::-1], interpolation=method)
+    return np.asarray(cv2.resize(small, pixels.shape[::-1], interpolation=method), np.float32)
 
 
 def _patchy(pixels: Singles, scene: Scene, height: float, random: Sampler) -> Singles:
@@ -155,7 +161,7 @@ def _patchy(pixels: Singles, scene: Scene, height: float, random: Sampler) -> Si
 
 
 def _sharpened(pixels: Singles, _: Scene, __: float, random: Sampler) -> Singles:
-    soft = cv2.GaussianBlur(pixels, (0, 0), random.uniform(0.8, 2))
+    soft: Singles = cv2.GaussianBlur(pixels, (0, 0), random.uniform(0.8, 2))
     return pixels + random.uniform(0.4, 1.6) * (pixels - soft)
 
 

@@ -27,16 +27,18 @@ def smudged(line: Lettering, random: Sampler) -> Lettering:
 
 
 def struck_out(line: Lettering, random: Sampler) -> Lettering:
-    """All of a value, or its first characters, by level strokes, a slash or a scribble."""
+    """All of a value, or its first characters, by horizontal strokes, a slash or a scribble."""
     if not line.text[0].isalnum():
         return line
     end = len(line.text) if random.chance(0.75) else random.randint(1, len(line.text))
     line = line.padded(0.3)
     left, right = np.nanmin(line.boxes[:end, 0]), np.nanmax(line.boxes[:end, 2])
     overshoot = line.height * random.uniform(0.12, 0.3)
-    left, right = left - overshoot, right + overshoot * (end == len(line.text))
-    manner = random.weighted({"level": 5, "slash": 1.5 * (end > 1), "scribble": 3})
-    if manner == "level":
+    left -= overshoot
+    if end == len(line.text):
+        right += overshoot
+    manner = random.weighted({"horizontal": 5, "slash": 1.5 if end > 1 else 0, "scribble": 3})
+    if manner == "horizontal":
         count = random.choice([2, 2, 2, 3, 5])
         xs, ys = np.resize([left, right], count), random.arrays.normal(0, 0.1, count)
     elif manner == "slash":

@@ -4,8 +4,9 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from charrec.model.reader import UNKNOWN
-from charrec.synth import camera, devices, documents, forms, paper, tables
+from charrec.synth import camera, paper
 from charrec.synth.author import Author
+from charrec.synth.layouts import devices, documents, forms, tables
 from charrec.synth.materials import Materials
 from charrec.synth.sampler import Sampler
 from charrec.synth.scene import Page, Scene, TrueLine
@@ -13,7 +14,7 @@ from charrec.synth.texts import READ_AS
 
 Layout = Callable[[Author], Scene]
 
-# How many pages have each layout. A table or a paragraph holds far more characters than a plate.
+# The relative frequency of each layout. A table holds far more characters than a plate.
 LAYOUTS: dict[Layout, float] = {
     documents.prose: 19,
     documents.full_page: 1,
@@ -32,12 +33,14 @@ LAYOUTS: dict[Layout, float] = {
     devices.counter: 3,
     devices.plate: 8,
 }
+# Layouts that are always photographed, and never copied, faxed or shown on a screen.
 _DEVICES = (devices.display, devices.counter, devices.plate)
+# A page whose `camera.legibility`, a correlation, is no higher than this is drawn again.
 _MIN_LEGIBILITY = 0.6
 
 
 def generate(materials: Materials, seed: int, layout: Layout | None = None) -> Page:
-    """An illegible page would teach the reader to guess, and is drawn again."""
+    """The same seed gives the same page. It is legible, so as not to teach the reader to guess."""
     random = Sampler(seed)
     layout = layout or random.weighted(LAYOUTS)
     while True:
@@ -45,7 +48,7 @@ def generate(materials: Materials, seed: int, layout: Layout | None = None) -> P
         scene, page = _drawn(author, layout)
         is_exempt = not page.lines or layout in (documents.giant, devices.counter)
         if is_exempt or camera.legibility(page, scene, author.height) > _MIN_LEGIBILITY:
-            # The edges of a casing or of clutter may or may not pass for rules.
+            # The edges of a casing or of clutter look like rules, so the rules get no label.
             has_other_edges = layout in (*_DEVICES, documents.no_text, documents.on_a_desk)
             return page._replace(rules=None) if has_other_edges else page
 
@@ -74,8 +77,8 @@ def _drawn(author: Author, layout: Layout) -> tuple[Scene, Page]:
         return scene, camera.binarised(scene, random)
     if not (is_device or author.is_by_hand) and 14 < author.height < 28 and random.chance(0.15):
         return scene, camera.faxed(scene, random)
-    troubles = random.choice([1, 2, 2, 3, 3] if is_device else [0, 1, 1, 1, 2, 2, 3])
-    return scene, camera.photographed(scene, author.height, troubles, random)
+    degradations = random.choice([1, 2, 2, 3, 3] if is_device else [0, 1, 1, 1, 2, 2, 3])
+    return scene, camera.photographed(scene, author.height, degradations, random)
 
 
 def _labelled(line: TrueLine, characters: str) -> TrueLine:

@@ -15,8 +15,9 @@ from charrec.synth.pen_shapes import CAPITAL, DESCENDER, SMALL, allographs, font
 from charrec.synth.sampler import Sampler
 from charrec.synth.texts import LOWERED, RAISED
 
+# A join to the next character starts from the top of these, and from the foot of the others.
 _LEAVES_AT_THE_TOP = "orvw0"
-# These stay themselves when the pen is not lifted between their strokes.
+# Characters that stay legible when the pen is not lifted between their strokes.
 _DRAGGED = "457ABDEFHKPRTXfktx+×"
 
 
@@ -28,7 +29,7 @@ class Writer:
         random: Sampler,
         tilting: float,
     ) -> None:
-        """`tilting` is the chance that each character is turned, though the line is level."""
+        """`tilting` is the probability that the writer rotates the characters, but not the line."""
         self._shapes, self._font, self._random = shapes, font, random
         self._sources: dict[Callable[[str], Singles | None], float] = {
             self._real_shape: random.choice([0.2, 1, 8]),
@@ -40,9 +41,9 @@ class Writer:
         self._small = random.uniform(0.42, 0.72)
         self._levels = (-random.uniform(0.25, 0.6), 0, self._small, 1, 2)
         self._width = random.weighted({1.05: 8, 0.68: 1}) * random.factor(0.16) / CAPITAL
-        self._lean = random.gauss(0.06, 0.13) + random.uniform(0.1, 0.45) * random.chance(0.2)
-        self._tilt = random.gauss(0, 0.3) * random.chance(tilting)
-        self._step = random.uniform(0, 0.3) * random.chance(0.3)
+        self._lean = random.gauss(0.06, 0.13) + random.maybe(random.uniform(0.1, 0.45), 0.2)
+        self._tilt = random.maybe(random.gauss(0, 0.3), tilting)
+        self._step = random.maybe(random.uniform(0, 0.3), 0.3)
         self._joins = random.weighted({0: 5, 0.3: 2, 0.9: 3})
         self._drags, self._hooks = (random.weighted({0.02: 3, 0.6: 1}) for _ in range(2))
         if self._joins > 0.5:
@@ -58,15 +59,17 @@ class Writer:
         self._hairlines = random.uniform(0.3, 0.9) if random.chance(0.15) else 0
         self._comma = random.weighted({1: 2, random.uniform(1.2, 2.6): 2})
         self._point_level = random.uniform(0.3, 0.8)
-        self._descending = random.choice(["79", "579", "34579", "9"]) * random.chance(0.15)
+        self._descending = random.maybe_text(random.choice(["79", "579", "34579", "9"]), 0.15)
         self._has_plain_ones, self._slashes_zeros = random.chance(0.25), random.chance(0.04)
-        self._fading = random.uniform(0, 0.65) * random.chance(0.4)
+        self._fading = random.maybe(random.uniform(0, 0.65), 0.4)
 
     def __call__(self, text: str, pitch: float = 0) -> Lettering:
         """With a `pitch`, in heights, each digit stands in a square of its own."""
-        random, x, before = self._random, 0.0, None
+        random, x = self._random, 0.0
+        before: Singles | None = None
         text = supported(text, self._can_write)
-        shapes, joins, level = [], [], self._step / 2 * (text.count("/") == 1)
+        is_fraction = text.count("/") == 1
+        shapes, joins, level = [], [], self._step / 2 if is_fraction else 0
         for previous, character in zip(f" {text}", text, strict=False):
             if character == " ":
                 x, before = x + self._space * random.factor(0.15), None
@@ -84,13 +87,14 @@ class Writer:
                 square = math.floor(x / pitch + 0.8) + 0.5 + random.gauss(0, 0.08)
                 points[:, 0] += square * pitch - points[:, 0].mean()
                 is_joined = False
-            points[:, 1] += level - (character == "/") * self._step / 2
-            level -= (character == "/") * self._step * (text.count("/") == 1)
-            if is_joined:
+            points[:, 1] += level - self._step / 2 if character == "/" else level
+            if character == "/" and is_fraction:
+                level -= self._step
+            if is_joined and before is not None:
                 joins.append(self._join(before, points, previous in _LEAVES_AT_THE_TOP))
             shapes.append(points)
-            x, before = points[:, 0].max(), points[points[:, 1] < 1.2]
-            before = before if len(before) else None
+            x, joinable = points[:, 0].max(), points[points[:, 1] < 1.2]
+            before = joinable if len(joinable) else None
         return self._inked(text, shapes, joins)
 
     def _can_write(self, character: str) -> bool:
@@ -133,7 +137,7 @@ class Writer:
         return max(gap, 0) + self._random.uniform(0.03, 0.2)
 
     def _habitual_shape(self, character: str) -> Singles | None:
-        """None if it is to be drawn from the pen strokes."""
+        """In the manner of this writer. None if the chosen source lacks the character."""
         if character == "1" and self._has_plain_ones:
             return haste.curve(*np.array([[0, 9], [self._random.gauss(0, 0.4), 4], [0, 0]]))
         shape = self._random.weighted(self._sources)(character)
@@ -191,6 +195,7 @@ class Writer:
         return np.column_stack([x - x.min(), y])
 
     def _zones(self, character: str) -> tuple[float, ...]:
+        """Where this writer puts the levels of the grid, in heights above the baseline."""
         descender, *others = self._levels
         return (2 * descender, *others) if character.islower() else (-8 / 9, 0, 5 / 9, 1, 2)
 
@@ -206,7 +211,7 @@ class Writer:
         level = max(level, 0.7 * self._small)
         end = after[np.argmin(after[:, 0] + np.abs(after[:, 1] - level))]
         sag = ((start[0] + end[0]) / 2, min(start[1], end[1]) - self._random.uniform(0, 0.12))
-        return haste.curve(start, np.float32(sag), end)[::2]
+        return haste.curve(start, np.array(sag, np.float32), end)[::2]
 
     def _inked(self, text: str, shapes: list[Singles], joins: list[Singles]) -> Lettering:
         random = self._random
@@ -243,7 +248,7 @@ class Writer:
 
     def _with_pen(self, path: Grey) -> Grey:
         if not self._hairlines:
-            return cv2.dilate(path, self._pen)
+            return np.asarray(cv2.dilate(path, self._pen), np.uint8)
         # A pointed nib or a pencil is heavy only on the way down.
         lean = round(np.clip(self._lean, -0.3, 0.7) * 2)
         down = cv2.line(np.zeros((5, 5), np.uint8), (2 + lean, 0), (2 - lean, 4), 1)
@@ -251,7 +256,8 @@ class Writer:
         thin = cv2.convertScaleAbs(
             cv2.dilate(path, np.ones((2, 2), np.uint8)), alpha=self._hairlines
         )
-        return cv2.max(thin, cv2.dilate(cv2.dilate(shades, down), self._pen))
+        heavy = cv2.dilate(cv2.dilate(shades, down), self._pen)
+        return np.asarray(cv2.max(thin, heavy), np.uint8)
 
 
 def _moved(points: Singles, right: float, up: float) -> Singles:
@@ -259,15 +265,15 @@ def _moved(points: Singles, right: float, up: float) -> Singles:
 
 
 def _pen(width: int, random: Sampler) -> Grey:
-    """Round, or a nib that is narrower one way."""
+    """The footprint of a pen: round, or a nib that is narrower one way."""
     y, x = np.mgrid[:width, :width] - (width - 1) / 2
     angle, flatness = random.uniform(0, math.pi), random.choice([1, 1, 1, 1.8])
     along, across = x * np.cos(angle) + y * np.sin(angle), y * np.cos(angle) - x * np.sin(angle)
-    return np.uint8(np.hypot(along, across * flatness) <= width / 2 + 0.3)
+    return np.asarray(np.hypot(along, across * flatness) <= width / 2 + 0.3, np.uint8)
 
 
 def scanned_style(scans: Mapping[str, Sequence[Sequence[Grey]]], random: Sampler) -> Style:
-    """Real characters with their own strokes, side by side."""
+    """Scans of real characters, set side by side without being redrawn."""
     gap, width = random.uniform(-0.04, 0.5), random.factor(0.12)
 
     def draw(text: str) -> Lettering:

@@ -5,18 +5,21 @@ import numpy as np
 from charrec.arrays import Singles
 from charrec.synth.sampler import Sampler
 
+# The parameter of a curve at each of its points.
 _STEPS = np.linspace(0, 1, 90, dtype=np.float32)[:, None]
+# The weights of the three control points of a quadratic Bézier curve, at each step.
 _BEZIER = np.hstack([(1 - _STEPS) ** 2, 2 * _STEPS * (1 - _STEPS), _STEPS**2])
-# Neighbouring points of one stroke are closer than this, in steps of the grid.
+# A longer step between two points, in grid units, means that the pen was lifted.
 _LIFT = 0.8
 
 
 def curve(start: Singles, towards: Singles, end: Singles) -> Singles:
-    return _BEZIER @ np.float32([start, towards, end])
+    """A quadratic Bézier curve, whose middle control point is `towards`."""
+    return _BEZIER @ np.array([start, towards, end], np.float32)
 
 
 def bent(points: Singles, strength: float, random: Sampler) -> Singles:
-    """With its waist raised or lowered, its top wider or narrower, and its back bowed."""
+    """Moves the middle of a shape up or down, tapers it, and bows it sideways."""
     x, y = points.T
     low, high, middle = y.min(), y.max(), (x.min() + x.max()) / 2
     if high - low < 3:

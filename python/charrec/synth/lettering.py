@@ -14,6 +14,7 @@ from charrec.synth.sampler import Sampler, smooth_noise
 HEIGHT = 36
 """The usual height of capitals in a lettering, in pixels."""
 NO_BOX = (math.nan,) * 4
+"""The box of a space, or of a character whose place is not known."""
 
 
 @dataclass(frozen=True)
@@ -29,22 +30,24 @@ class Lettering:
 
     @property
     def aspect(self) -> float:
-        """The width, in heights."""
-        return self.ink.shape[1] / self.height
+        """The width divided by the height of the capitals."""
+        return int(self.ink.shape[1]) / self.height
 
     def widened(self, factor: float) -> Self:
         rows, columns = self.ink.shape
         width = max(1, round(columns * factor))
         ink = cv2.resize(self.ink, (width, rows), interpolation=cv2.INTER_LINEAR)
-        return replace(self, ink=ink, boxes=self.boxes * np.float32([width / columns, 1] * 2))
+        scale = np.array([width / columns, 1] * 2, np.float32)
+        return replace(self, ink=ink, boxes=self.boxes * scale)
 
     def slanted(self, lean: float) -> Self:
+        """Sheared to the right by `lean` pixels for each pixel of height."""
         rows, columns = self.ink.shape
         shift = max(lean, 0) * rows
         shear = np.array([[1, -lean, shift], [0, 1, 0]])
         ink = cv2.warpAffine(self.ink, shear, (columns + math.ceil(abs(lean) * rows), rows))
         boxes = self.boxes.copy()
-        # Few characters fill the corners of their box, so it widens by half of what they would.
+        # Few characters fill the corners of their box, so a box widens by half of the shear.
         levels, spread = boxes[:, 1::2].mean(axis=1), abs(lean) * (boxes[:, 3] - boxes[:, 1]) / 4
         boxes[:, 0] += shift - lean * levels - spread
         boxes[:, 2] += shift - lean * levels + spread
@@ -60,7 +63,7 @@ class Lettering:
         )
 
     def wobbled(self, reach: float, random: Sampler) -> Self:
-        """Each part is moved by about `reach` heights, so that no two copies are alike."""
+        """An elastic distortion of about `reach` heights, so that no two copies are alike."""
         line = self.padded(2 * reach)
         y, x = np.indices(line.ink.shape, np.float32)
         across, down = (
@@ -74,7 +77,7 @@ Style = Callable[[str], Lettering]
 
 
 class Placed(NamedTuple):
-    """A character's ink, with its corner from the start of the baseline. A space has none."""
+    """A character's ink, and its top left relative to the baseline's start. A space has no ink."""
 
     character: str
     ink: Grey | None = None
@@ -83,11 +86,13 @@ class Placed(NamedTuple):
 
 
 def composed(glyphs: Sequence[Placed], height: float = HEIGHT) -> Lettering:
-    boxes = np.float32(
+    """The glyphs on one canvas, with a margin of two pixels."""
+    boxes = np.array(
         [
             NO_BOX if ink is None else (left, top, left + ink.shape[1], top + ink.shape[0])
             for _, ink, left, top in glyphs
-        ]
+        ],
+        np.float32,
     )
     origin = np.nanmin(boxes[:, :2], axis=0) - 2
     boxes -= np.tile(origin, 2)
@@ -103,6 +108,6 @@ def composed(glyphs: Sequence[Placed], height: float = HEIGHT) -> Lettering:
 
 
 def supported(text: str, has: Callable[[str], bool]) -> str:
-    """What a style can draw of a text, or else a digit."""
+    """The characters of `text` that a style has. If it has none, a digit, so that there is ink."""
     kept = "".join(character for character in text if character == " " or has(character))
     return kept.strip() or str(len(text) % 10)

@@ -16,6 +16,7 @@ from charrec.synth.pen_shapes import on_grid, skeletons
 from charrec.synth.sampler import Sampler, smooth_noise
 from charrec.synth.vocabulary import Vocabulary
 
+# The groups of datasets/fonts.toml that pages are set in.
 FONT_GROUPS = ("common", "other", "till", "sign", "hand", "hand_capitals")
 
 

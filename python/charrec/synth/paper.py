@@ -11,12 +11,15 @@ from charrec.synth.sampler import Sampler, smooth_noise
 from charrec.synth.scene import Scene
 
 Segment = tuple[float, float, float, float]
-# OpenCV draws at a sixteenth of a pixel with this shift.
-_SHIFT, _FINE = 4, 16
+"""Two points (x0, y0, x1, y1): the ends of a line, or opposite corners of a box."""
+# The fractional bits of the coordinates that OpenCV is given to draw.
+_SHIFT = 4
+# The steps of those coordinates in one pixel.
+_FINE = 2**_SHIFT
 
 
 def patch_of(picture: Grey, shape: tuple[int, ...], random: Sampler) -> Singles:
-    """A random part at a random scale, from 0 to 1."""
+    """A random part at a random scale and turn, with grey levels from 0 to 1."""
     picture = np.rot90(picture, random.randrange(4))
     scale = min(picture.shape[0] / shape[0], picture.shape[1] / shape[1]) * random.log_uniform(
         0.3, 1
@@ -26,9 +29,8 @@ def patch_of(picture: Grey, shape: tuple[int, ...], random: Sampler) -> Singles:
         random.randint(0, len(picture) - rows),
         random.randint(0, picture.shape[1] - columns),
     )
-    return (
-        np.float32(cv2.resize(picture[top : top + rows, left : left + columns], shape[::-1])) / 255
-    )
+    patch = cv2.resize(picture[top : top + rows, left : left + columns], shape[::-1])
+    return np.asarray(patch, np.float32) / np.float32(255)
 
 
 def add_texture(scene: Scene, texture: Grey, strength: float, random: Sampler) -> None:
@@ -43,7 +45,7 @@ def add_guilloche(scene: Scene, height: float, random: Sampler) -> None:
     y, x = np.ogrid[: scene.height, : scene.width]
     for _ in range(random.randint(1, 2)):
         angle, pitch = random.uniform(0, math.pi), max(2.5, height * random.uniform(0.1, 0.4))
-        phase = np.float32(x * math.cos(angle) + y * math.sin(angle)) * (math.tau / pitch)
+        phase = (x * math.cos(angle) + y * math.sin(angle)).astype(np.float32) * (math.tau / pitch)
         phase += random.uniform(0, 8) * smooth_noise(scene.pixels.shape, 3 * height, random)
         depth = random.uniform(0.04, 0.3) * (scene.ink - scene.paper)
         scene.pixels += depth * np.maximum(np.sin(phase), 0)
@@ -52,7 +54,7 @@ def add_guilloche(scene: Scene, height: float, random: Sampler) -> None:
 def add_rules(
     scene: Scene, segments: Sequence[Segment], height: float, random: Sampler, strength: float = 0
 ) -> None:
-    """Lines that the detector must find. `strength` is from paper, 0, to ink, 1; else random."""
+    """As `add_lines`, and records them as rules that the detector must find."""
     scene.rules += [np.array(one, np.float32).reshape(2, 2) for one in segments]
     add_lines(scene, segments, height, random, strength)
 
@@ -60,7 +62,10 @@ def add_rules(
 def add_lines(
     scene: Scene, segments: Sequence[Segment], height: float, random: Sampler, strength: float = 0
 ) -> None:
-    """In one manner: solid, dotted or drawn by hand. `height` is that of the text."""
+    """Draws all in one manner: solid, dotted or by hand. `height` is that of the text.
+
+    `strength` is their contrast as a share of the ink's. If it is 0, a random one is taken.
+    """
     cover = np.zeros(scene.pixels.shape, np.uint8)
     width = max(1, round(height * random.log_uniform(0.02, 0.13)))
     manner, pitch = (
@@ -75,9 +80,8 @@ def add_lines(
             pieces = np.stack([starts, starts + np.array([dash, 0])], axis=1)
         else:
             pieces = np.linspace((x0, y0), (x1, y1), int(length / height / 3) + 2)[None]
-            pieces += (
-                (manner == "drawn") * 0.06 * height * random.arrays.standard_normal(pieces.shape)
-            )
+            wobble = 0.06 * height if manner == "drawn" else 0
+            pieces += wobble * random.arrays.standard_normal(pieces.shape)
         cv2.polylines(cover, np.int32(pieces * _FINE), False, 255, width, cv2.LINE_AA, _SHIFT)
     if random.chance(0.15):
         wear = smooth_noise(cover.shape, height * random.log_uniform(0.2, 2), random)
@@ -97,11 +101,11 @@ def outline(left: float, top: float, right: float, bottom: float) -> list[Segmen
 def add_squares(
     scene: Scene, pitch: float, height: float, random: Sampler, start: float | None = None
 ) -> None:
-    """Squared paper, whose lines are no rules. The first lies at `start`, in pixels."""
+    """Squared paper, whose lines do not count as rules. The first lies at `start`, in pixels."""
     start = random.uniform(0, pitch) if start is None else start % pitch
-    across = [(0.0, y, scene.width, y) for y in np.arange(start, scene.height, pitch)]
-    down = [(x, 0.0, x, scene.height) for x in np.arange(start, scene.width, pitch)]
-    add_lines(scene, across + down, 0.4 * height, random, random.uniform(0.1, 0.55))
+    horizontal = [(0.0, y, scene.width, y) for y in np.arange(start, scene.height, pitch)]
+    vertical = [(x, 0.0, x, scene.height) for x in np.arange(start, scene.width, pitch)]
+    add_lines(scene, horizontal + vertical, 0.4 * height, random, random.uniform(0.1, 0.55))
 
 
 def add_specks(scene: Scene, height: float, random: Sampler) -> None:
@@ -136,7 +140,7 @@ def add_flecks(scene: Scene, height: float, random: Sampler) -> None:
 
 
 def add_shape(scene: Scene, box: Segment, random: Sampler, level: float | None = None) -> None:
-    """Something that is no character: a blot, a frame, bars, a chequer, a grille or a curve."""
+    """Something that is not a character: a blot, a frame, bars, a chequer, a grille or a curve."""
     left, top, right, bottom = map(round, box)
     rows, columns = max(3, bottom - top), max(3, right - left)
     cover, pen = (

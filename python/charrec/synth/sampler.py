@@ -14,6 +14,8 @@ T = TypeVar("T")
 
 
 class Sampler(random.Random):
+    """Python's generator for single values, and NumPy's, as `arrays`, from the same seed."""
+
     def __init__(self, seed: int) -> None:
         super().__init__(seed)
         self.arrays = np.random.default_rng(seed)
@@ -21,22 +23,28 @@ class Sampler(random.Random):
     def chance(self, probability: float) -> bool:
         return self.random() < probability
 
+    def maybe(self, value: float, probability: float, otherwise: float = 0) -> float:
+        return value if self.chance(probability) else otherwise
+
+    def maybe_text(self, text: str, probability: float) -> str:
+        return text if self.chance(probability) else ""
+
     def log_uniform(self, low: float, high: float) -> float:
         return math.exp(self.uniform(math.log(low), math.log(high)))
 
     def factor(self, deviation: float) -> float:
-        """Near 1, and log-normal."""
+        """A log-normal multiplier whose median is 1."""
         return self.lognormvariate(0, deviation)
 
     def weighted(self, weights: Mapping[T, float]) -> T:
         return self.choices(list(weights), list(weights.values()))[0]
 
     def one_of(self, options: str) -> str:
-        """Of options that are parted by spaces."""
+        """One of the space-separated `options`."""
         return self.choice(options.split())
 
 
 def smooth_noise(shape: tuple[int, ...], cell: float, random: Sampler) -> Singles:
-    """Standard normal, and alike over about `cell` pixels."""
+    """Roughly standard normal noise that is correlated over about `cell` pixels."""
     coarse = random.arrays.standard_normal([int(side / cell) + 2 for side in shape], np.float32)
-    return cv2.resize(coarse, shape[::-1], interpolation=cv2.INTER_CUBIC)
+    return np.asarray(cv2.resize(coarse, shape[::-1], interpolation=cv2.INTER_CUBIC), np.float32)

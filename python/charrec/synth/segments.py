@@ -3,11 +3,12 @@
 import cv2
 import numpy as np
 
-from charrec.arrays import Grey
+from charrec.arrays import Grey, Singles
 from charrec.synth.lettering import HEIGHT, Lettering, Placed, Style, composed, supported
 from charrec.synth.sampler import Sampler
 
-# The segments go clockwise from a at the top, with g in the middle. Some shapes have variants.
+# The lit segments of each character: a to f clockwise from the top, and g in the middle.
+# Variants are separated by spaces.
 _LIT = {
     **dict(zip("012345", ["abcdef", "bc", "abged", "abgcd", "fgbc", "afgcd"], strict=True)),
     **{"6": "afgedc afgedc afgedc fgedc", "7": "abc fabc", "8": "abcdefg", "-": "g"},
@@ -26,6 +27,7 @@ _ENDS = {
     "f": ((0, 0), (0, 1)),
     "g": ((0, 1), (1, 1)),
 }
+# Segments are drawn this many times larger and then shrunk, to smooth their edges.
 _OVERSAMPLING = 4
 
 
@@ -39,13 +41,13 @@ def display_style(random: Sampler) -> Style:
     dot = round(max(3, thickness * random.uniform(0.65, 1.3)))
     gap = round(width * random.uniform(0.13, 0.55))
     spot = cv2.getStructuringElement(random.choice([cv2.MORPH_RECT, cv2.MORPH_ELLIPSE]), (dot, dot))
-    lean, variant = random.triangular(0.03, 0.45, 0.1) * random.chance(0.7), random.randrange(12)
-    ghost = random.uniform(0.03, 0.22) * random.chance(0.3)
+    lean, variant = random.maybe(random.triangular(0.03, 0.45, 0.1), 0.7), random.randrange(12)
+    ghost = random.maybe(random.uniform(0.03, 0.22), 0.3)
     point_room, drop = random.choice([0, 0, dot]), random.choice([0, 0, dot // 2])
     fraction = random.uniform(0.45, 0.85) if random.chance(0.25) else 1
-    # Where the decimals are much smaller, that alone may mark them.
+    # A display whose decimals are much smaller may show no point. It is still in the label.
     point_level = 1 if fraction < 0.7 and random.chance(0.5) else random.randint(170, 255)
-    # Seen from an angle, the level segments or the upright ones are fainter.
+    # Seen from an angle, the horizontal segments or the vertical ones are fainter.
     faint, faintness = random.choice(["adg", "bcef", "a"]), random.choice([1, 1, 0.75, 0.55])
     masks = {name: mask * (faintness if name in faint else 1) for name, mask in masks.items()}
 
@@ -73,9 +75,11 @@ def display_style(random: Sampler) -> Style:
                 left, top, columns, rows = cv2.boundingRect(ink)
                 own = ink[top : top + rows, left : left + columns]
                 placed.append(Placed(character, own, x + left, top - len(ink)))
-                unlit += [x] * (size == 1)
+                if size == 1:
+                    unlit.append(x)
                 x += ink.shape[1] + gap
-        line = _with_ghosts(placed, unlit, np.uint8(ghost * np.minimum(sum(masks.values()), 255)))
+        eight = np.asarray(ghost * np.minimum(sum(masks.values()), 255), np.uint8)
+        line = _with_ghosts(placed, unlit, eight)
         return line.slanted(lean) if lean else line
 
     return draw
@@ -87,15 +91,16 @@ def _with_ghosts(placed: list[Placed], lefts: list[int], eight: Grey) -> Letteri
     return Lettering(line.ink, line.text[: len(placed)], line.boxes[: len(placed)], line.middle)
 
 
-def _segment_masks(width: int, thickness: float, random: Sampler) -> dict[str, np.ndarray]:
+def _segment_masks(width: int, thickness: float, random: Sampler) -> dict[str, Singles]:
     half, gap = thickness / 2, thickness * random.uniform(-0.3, 0.45)
-    point, upright = random.uniform(0.2, 1), random.uniform(1, 1.5) ** random.chance(0.3)
+    point = random.uniform(0.2, 1)
+    vertical_weight = random.maybe(random.uniform(1, 1.5), 0.3, otherwise=1)
     steps, masks = np.array([width - thickness, HEIGHT / 2 - half]), {}
     for name, ends in _ENDS.items():
         start, end = half + steps * np.array(ends)
         along = (end - start) / np.linalg.norm(end - start)
         start, end = start + gap * along, end - gap * along
-        side, tip = half * along[::-1] * (upright, 1), point * half * along
+        side, tip = half * along[::-1] * (vertical_weight, 1), point * half * along
         outline = [
             start,
             start + tip + side,
@@ -106,5 +111,6 @@ def _segment_masks(width: int, thickness: float, random: Sampler) -> dict[str, n
         ]
         canvas = np.zeros((HEIGHT * _OVERSAMPLING, width * _OVERSAMPLING), np.uint8)
         cv2.fillConvexPoly(canvas, np.int32(np.array(outline) * _OVERSAMPLING), 255)
-        masks[name] = np.float32(cv2.resize(canvas, (width, HEIGHT), interpolation=cv2.INTER_AREA))
+        mask = cv2.resize(canvas, (width, HEIGHT), interpolation=cv2.INTER_AREA)
+        masks[name] = mask.astype(np.float32)
     return masks

@@ -1,4 +1,4 @@
-"""The recogniser's samples: strips cut from a page as carelessly as the detector might."""
+"""The recogniser's samples: strips cut from a page with errors like the detector's."""
 
 from collections.abc import Iterator
 from itertools import pairwise
@@ -12,17 +12,15 @@ from charrec.synth.sampler import Sampler
 from charrec.synth.samples import Sample, labelled
 from charrec.synth.scene import Page, TrueCell, TrueLine
 
-_TEXT_HEIGHT, _COLUMN = _core.STRIP_TEXT_HEIGHT, _core.COLUMN_WIDTH
-# A page of more lines than this repeats its texts, so one stands for all.
+# A page of more lines than this repeats its texts, so only one of its lines is cut.
 _MANY_LINES = 12
+# The height, in pixels, below which text is not legible.
 _MIN_HEIGHT = 6.8
-"""Smaller text is not legible, in pixels."""
 # What a character looks like upside down, if it still looks like one.
 _TURNED = dict(
     zip("0869HINOSXZosxzl-+=/:nudpbq()%MW1 ", "0896HINOSXZosxzl-+=/:unpdqb)(%WM1 ", strict=True)
 )
-
-# A table is cut cell by cell this often, and else row by row.
+# The probability that a table is cut cell by cell, and not row by row.
 _BY_CELL = 0.6
 
 _Cut = tuple[Singles, str, Floats | None]
@@ -51,7 +49,8 @@ def _cuts(page: Page, random: Sampler) -> Iterator[_Cut]:
             for span in _spans(line, boxes, random):
                 if sample := _cut(pyramid, page, line, boxes, span, random):
                     yield sample
-    for _ in range(int(random.chance(0.3)) if page.lines else 3):
+    blanks = int(random.chance(0.3)) if page.lines else 3
+    for _ in range(blanks):
         if sample := _without_text(pyramid, page, random):
             yield sample
 
@@ -84,6 +83,7 @@ def _cut(
     text, corners = _visible(page, line, boxes, span)
     if text is None:
         return None
+    # A few lines are cut upside down, if that shows, so that they are not read as other text.
     if (
         random.chance(0.025)
         and sum(one not in _TURNED and one.isalnum() for one in text) > 1
@@ -95,7 +95,7 @@ def _cut(
     [strip] = pyramid.strips(
         [{"centre": ends.tolist(), "height": height, "light": light, "stretch": stretch}]
     )
-    scale = _TEXT_HEIGHT / height / _COLUMN * np.array([stretch, 1] * 2)
+    scale = _core.STRIP_TEXT_HEIGHT / height / _core.COLUMN_WIDTH * np.array([stretch, 1] * 2)
     sides = TrueLine(text, corners, ends, height, light).boxes() * scale
     return strip, text, sides
 
@@ -130,7 +130,7 @@ def _cut_cell(pyramid: _core.Pyramid, page: Page, cell: TrueCell, random: Sample
     [strip] = pyramid.strips([placed | {"light": typical.light}])
     if line is None:
         return strip, "", None
-    scale = _TEXT_HEIGHT / height / _COLUMN * np.array([stretch, 1] * 2)
+    scale = _core.STRIP_TEXT_HEIGHT / height / _core.COLUMN_WIDTH * np.array([stretch, 1] * 2)
     return strip, line.text, TrueLine(line.text, line.corners, ends, height, False).boxes() * scale
 
 
@@ -156,7 +156,7 @@ def _visible(
 
 
 def _without_text(pyramid: _core.Pyramid, page: Page, random: Sampler) -> _Cut | None:
-    """Anywhere without text of about the strip's height: rules, clutter, or tiny text."""
+    """A strip with an empty label: it shows only paper, rules, clutter or much smaller text."""
     rows, columns = page.pixels.shape
     height = random.log_uniform(9, max(10, 0.8 * rows))
     x, y = random.uniform(-height, 0.7 * columns), random.uniform(0, rows)

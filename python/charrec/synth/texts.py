@@ -9,7 +9,7 @@ from charrec.synth.vocabulary import Vocabulary
 
 FOREIGN = "αβγδζθλξπσφψωΓΔΘΛΞΠΣΦΨΩбджлфцчшщыэюяБДЖИЛЦЧШЯ¶†‡©®™√∞≠≈≤≥∑∫∴←→↑↓♀♂♠♣♥♦★☆♪¢₹●"
 """Shapes that the reader must give as unknown."""
-# Those of them that only a detail tells from a digit or a Latin letter.
+# The foreign shapes that differ from a digit or a Latin letter only in a detail.
 _LOOKALIKES = "αβγθбБчЧэЭ¢"
 # The code points of the small letters of Greek, Cyrillic, Armenian, Hebrew and Georgian.
 _SCRIPTS = ((0x3AC, 0x3CF), (0x430, 0x452), (0x561, 0x587), (0x5D0, 0x5EB), (0x10D0, 0x10F1))
@@ -17,12 +17,17 @@ _SCRIPTS = ((0x3AC, 0x3CF), (0x430, 0x452), (0x561, 0x587), (0x5D0, 0x5EB), (0x1
 _SYMBOLS = ((0x2190, 0x21B8), (0x2227, 0x2236), (0x2241, 0x22A8), (0x2600, 0x2670))
 ODD = "".join(chr(code) for codes in (*_SYMBOLS, _SCRIPTS[-1]) for code in range(*codes))
 """More unknown shapes, which few fonts have."""
-RAISED, LOWERED = "⁰¹²³⁴⁵⁶⁷⁸⁹", "₀₁₂₃₄₅₆₇₈₉"
+RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹"
+"""Superscript digits. Those that are not in the character set are labelled as unknown."""
+LOWERED = "₀₁₂₃₄₅₆₇₈₉"
+"""Subscript digits, which are labelled as plain ones."""
 READ_AS = {"−": "-", "–": "-", "·": ".", "’": "'", "“": '"', "”": '"', "✔": "✓", "✗": "X"}
+"""The label of each shape that is drawn as one character and read as another."""
 READ_AS |= dict(zip(LOWERED, string.digits, strict=True))
-# The plain letters in whose place some others stand, where Unicode gives no decomposition.
+# The nearest ASCII letter to each letter that Unicode does not decompose.
 _PLAIN = dict(zip("łøæœßðþı", "loaosdti", strict=True))
 
+# Space-separated choices. One that is listed twice is drawn twice as often.
 _UNITS = (
     "g kg mg t lb oz m cm mm km µm nm in ft l L ml mL s ms min h Hz kHz MHz V mV kV A mA µA W kW "
     "kWh J N Pa kPa bar psi °C °F ° % % K mol ppm dB rpm km/h m/s mg/L m2 m3 GB MB pcs x µg µF"
@@ -31,6 +36,7 @@ _MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec"
 _CURRENCIES = "$ $ $ € € € £ £ ¥ ¥ USD EUR CHF Rs R$ kr RM Rp R zl"
 
 Topic = Callable[[], str]
+"""Gives a new text of one kind at each call, such as a date or an amount."""
 
 
 class Texts:
@@ -58,7 +64,7 @@ class Texts:
         )
 
     def line(self, length: int) -> str:
-        """Of about so many characters."""
+        """Prose or a row of values, of about `length` characters."""
         random = self._random
         if random.chance(0.45):
             return self.sentence(length)
@@ -66,13 +72,15 @@ class Texts:
             spaced = random.choice([self.digits(8), "0123456789", self.word().upper(), self.code()])
             return " ".join(spaced)
         topic, is_mixed = self.topic(), random.chance(0.7)
-        parts = [self.label() + random.choice(["", ":", ":", " =", " #", "."])] * random.chance(0.3)
+        label = self.label() + random.choice(["", ":", ":", " =", " #", "."])
+        parts = [label] if random.chance(0.3) else []
         while len(" ".join(parts)) < length:
             parts.append((self.topic() if is_mixed else topic)())
         return random.weighted({" ": 8, "  ": 2, "    ": 1, ", ": 1}).join(parts)
 
     def sentence(self, length: int) -> str:
-        random, words = self._random, []
+        random = self._random
+        words: list[str] = []
         while len(" ".join(words)) < length:
             word = self.word() if random.chance(0.93) else self.numeric_topic()()
             word = word.capitalize() if random.chance(0.03 if words else 0.35) else word
@@ -87,8 +95,9 @@ class Texts:
                     .replace("_", word)
                 )
             words.append(word)
-        case = random.weighted({str: 7, str.upper: 2, string.capwords: 1})
-        return case(" ".join(words)).replace("\u039c", "µ")
+        cases: dict[Callable[[str], str], float] = {str: 7, str.upper: 2, string.capwords: 1}
+        # Upper case turns the micro sign into a Greek capital mu.
+        return random.weighted(cases)(" ".join(words)).replace("\u039c", "µ")
 
     def word(self) -> str:
         if self._language != "en" and self._random.chance(0.12):
@@ -143,8 +152,11 @@ class Texts:
         return form.replace("-~", "- ").replace("_", self.amount())
 
     def grouped(self) -> str:
+        """A number with thousands separators."""
         random = self._random
-        comma, point = random.weighted({",.": 5, ".,": 3, " ,": 1, "'.": 0.5})
+        comma, point = random.weighted(
+            {(",", "."): 5, (".", ","): 3, (" ", ","): 1, ("'", "."): 0.5}
+        )
         groups = [self.number(), *(self.digits(3) for _ in range(random.choice([1, 1, 1, 2])))]
         cents = point + self.digits(2) if random.chance(0.4) else ""
         return comma.join(groups) + cents
@@ -187,7 +199,7 @@ class Texts:
 
     def fraction(self) -> str:
         random = self._random
-        vulgar = self.number(2) * random.chance(0.7) + random.choice("½½½¼¾")
+        vulgar = random.maybe_text(self.number(2), 0.7) + random.choice("½½½¼¾")
         return random.weighted({vulgar: 4, f"§ {self.number(2)}": 1, "✓": 1})
 
     def money(self) -> str:
@@ -197,10 +209,10 @@ class Texts:
         return form.format(a=amount, c=random.one_of(_CURRENCIES))
 
     def measure(self) -> str:
-        """Often with a unit that only its place on the line tells from a digit."""
+        """An amount with a unit, often one that resembles digits: g and 9, ° and 0, % and 96."""
         random = self._random
         unit = random.one_of(_UNITS) if random.chance(0.6) else random.choice("%%°°°ggg")
-        return self.amount() + " " * random.chance(0.1 if unit in "%°" else 0.55) + unit
+        return self.amount() + random.maybe_text(" ", 0.1 if unit in "%°" else 0.55) + unit
 
     def date(self) -> str:
         random = self._random
@@ -245,11 +257,11 @@ class Texts:
     def sum(self) -> str:
         random = self._random
         times, has_letters = random.choice("×××x*"), random.chance(0.3)
-        gap = " " * random.chance(0.5)
+        gap = random.maybe_text(" ", 0.5)
 
         def term() -> str:
             if has_letters and random.chance(0.7):
-                return self.number(1) * random.chance(0.5) + random.choice("xxyyzabcdnt")
+                return random.maybe_text(self.number(1), 0.5) + random.choice("xxyyzabcdnt")
             return self.number(2)
 
         text = term()
@@ -257,7 +269,7 @@ class Texts:
             sign = random.choice(["+", "+", "-", "-", times, times, "/", "÷"])
             inner = f"({term()}{gap}{random.choice('+-/')}{gap}{term()})"
             text += gap + sign + gap + (inner if random.chance(0.18) else term())
-        return text + f"{gap}={gap}{self.number(2)}" * random.chance(0.5)
+        return text + random.maybe_text(f"{gap}={gap}{self.number(2)}", 0.5)
 
     def code(self) -> str:
         forms = (
@@ -276,7 +288,7 @@ class Texts:
         return self._filled(self._random.one_of(forms)).replace("_", self._random.choice("  -"))
 
     def lone(self) -> str:
-        """Without the letters that nothing but their neighbours could tell from digits."""
+        """A single letter or sign. Not I, O, l or the like, which alone could be digits."""
         return self._random.choice("ABCDEFGHJKLMNPQRSTUVWXYZABCDXabdefhkmnrty-+?%$#&=")
 
     def capital(self) -> str:
@@ -324,7 +336,7 @@ class Texts:
         )
 
     def _filled(self, form: str) -> str:
-        """d is a digit, L a capital, and A either."""
+        """Replaces each d by a digit, each L by a capital, and each A by either."""
         pools = {"d": string.digits, "L": string.ascii_uppercase}
         pools["A"] = pools["d"] * 2 + pools["L"].replace("O", "").replace("I", "")
         return "".join(self._random.choice(pools.get(one, one)) for one in form)

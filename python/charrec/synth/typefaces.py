@@ -16,6 +16,7 @@ from charrec.synth.lettering import HEIGHT, Lettering, Placed, Style, composed, 
 from charrec.synth.sampler import Sampler
 from charrec.synth.texts import LOWERED, RAISED
 
+# How the file names begin of fonts that draw small letters as capitals.
 _CAPITALS_ONLY = ("Bebas", "BecauseWe", "Humor", "Tomson")
 
 
@@ -64,8 +65,8 @@ class Face:
 
     def _lacks_accent(self, character: str, found: Glyph) -> bool:
         """Some fonts fill the place of an accented letter with the plain one."""
-        plain, *accents = unicodedata.normalize("NFD", character)
-        base = self.glyph(plain) if accents else None
+        parts = unicodedata.normalize("NFD", character)
+        base = self.glyph(parts[0]) if len(parts) > 1 else None
         return bool(base and np.array_equal(base.ink, found.ink))
 
     def _small_digit(self, character: str) -> Glyph | None:
@@ -95,7 +96,8 @@ def typeset(
     altered: Callable[[str, Glyph], Glyph] = lambda _, glyph: glyph,
 ) -> Lettering:
     """`tracking` is added to every advance, in heights; `spacing` multiplies that of a space."""
-    text = supported(text if face.has_small_letters else text.upper(), face.glyph)
+    text = text if face.has_small_letters else text.upper()
+    text = supported(text, lambda one: face.glyph(one) is not None)
     placed, x = [], 0.0
     for character in text:
         if glyph := face.glyph(character):
@@ -114,14 +116,14 @@ def screen_style(font: Path, height: int) -> Style:
 
 
 def printed_style(font: Path, random: Sampler, wear: float = 0.1, width: float = 1) -> Style:
-    """`wear` is the chance of each of the effects that break a stroke."""
+    """`wear` is the probability of dot-matrix print, and twice that of a stencil."""
     face, spacing = open_face(font), random.uniform(0.9, 1.4)
     tracking = random.weighted({0: 6, random.uniform(-0.06, 0.12): 3, random.uniform(0, 0.4): 0.5})
     width *= random.factor(0.15) if random.chance(0.5) else 1
     waist = random.uniform(-0.04, 0.12) if random.chance(0.3) else 0
-    lean = random.uniform(-0.1, 0.3) * random.chance(0.08)
+    lean = random.maybe(random.uniform(-0.1, 0.3), 0.08)
     weight = random.weighted({0: 8, 2: 1, 3: 1})
-    dots = random.randint(10, 18) * random.chance(wear)
+    dots = random.maybe(random.randint(10, 18), wear)
     is_dotted, is_stencil = random.chance(0.4), random.chance(wear / 2)
 
     has_old_figures, point_rise = random.chance(0.07), random.uniform(0.35, 0.8)
@@ -158,7 +160,7 @@ def _old_style(character: str, glyph: Glyph) -> Glyph:
 
 
 def _with_waist(line: Lettering, rise: float) -> Lettering:
-    """Raises the top of the small letters by so many heights; capitals stay as they are."""
+    """Raises the x-height by `rise` heights. The capitals keep theirs."""
     levels = np.array([-2, -0.5, -0.2, 0.5, 2])
     before, after = (line.middle + HEIGHT * one for one in (levels, levels - (0, 0, rise, 0, 0)))
     rows = np.interp(np.arange(len(line.ink)), after, before).round().astype(int)
@@ -173,7 +175,7 @@ def _in_dots(ink: Grey, pitch: float, is_dotted: bool) -> Grey:
     grid = (max(1, round(columns / pitch)), max(1, round(rows / pitch)))
     coarse = cv2.resize(ink, grid, interpolation=cv2.INTER_AREA)
     lit = np.uint8(255) * (coarse > 0.36 * coarse.max())
-    blocks = cv2.resize(lit, (columns, rows), interpolation=cv2.INTER_NEAREST_EXACT)
+    blocks: Grey = cv2.resize(lit, (columns, rows), interpolation=cv2.INTER_NEAREST_EXACT)
     if is_dotted and pitch > 2.5:
         blocks[(np.arange(grid[1]) * rows / grid[1]).astype(int)] //= 4
         blocks[:, (np.arange(grid[0]) * columns / grid[0]).astype(int)] //= 4
@@ -181,6 +183,7 @@ def _in_dots(ink: Grey, pitch: float, is_dotted: bool) -> Grey:
 
 
 def _cut_bridges(line: Lettering, random: Sampler) -> None:
+    """The gaps that a stencil leaves in closed shapes."""
     width = random.randint(1, 3)
     for character, (left, _, right, _) in zip(line.text, line.boxes.tolist(), strict=True):
         if character in "02345689ABCDGOPQRSU":

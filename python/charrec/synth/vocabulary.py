@@ -7,9 +7,9 @@ from typing import NamedTuple, Self
 
 from charrec.synth.sampler import Sampler
 
-# How often a page is in each language. Any other has a weight of 1.
+# The relative frequency of pages in each language. Any other has a weight of 1.
 _LANGUAGE_WEIGHTS = {"en": 30, "fr": 8, "de": 3, "nordic": 2, "hu": 0.3}
-# The last so many of the built-in English words are those of forms, tables and calendars.
+# words/en.txt ends with this many words that are typical of forms, tables and calendars.
 _FORM_WORDS = 190
 
 

@@ -24,11 +24,19 @@ from charrec.training.schedule import Progress, Watcher
 from charrec.training.tasks import sources
 
 log = logging.getLogger("charrec")
+# The options of `train` that apply to a reader.
 _TAKEN = ("data", "start", "seed", "validation", "epochs", "lr", "target", "sheet", "header")
-_HELD_BACK, _RATE, _BATCH = 0.2, 3e-4, 32
-# Of each example, so many jittered strips are cut, to give about this many in all.
-_COPIES, _STRIPS = (3, 80), 3200
-# Strips of rehearsal to one of the examples'.
+# The share of the samples that is held back to measure the gain, unless `validation` is given.
+_HELD_BACK = 0.2
+# AdamW's learning rate, unless `lr` is given.
+_RATE = 3e-4
+# Strips in a batch.
+_BATCH = 32
+# About how many jittered strips are cut from all the examples together.
+_STRIPS = 3200
+# The fewest and the most strips that are cut from one example.
+_COPIES = (3, 80)
+# Generated strips for each strip of the examples, so that the reader forgets little.
 _REHEARSED = 1.0
 # The weights stop at this share of the way from the old to the new. That loses little of what was
 # learnt, and keeps most of what was known (Wortsman and others, 2022).
@@ -51,8 +59,10 @@ class Adaptation(NamedTuple):
         if not (self.before and self.after):
             return "No samples were held back, so the gain is not known."
         change = f"character error {self.before.error:.1%} before, {self.after.error:.1%} after"
-        verdict = " Adapting made them worse; check the texts, or add more." * self.is_worse
-        return f"On {len(self.before.samples):,} held back: {change}.{verdict}"
+        summary = f"On {len(self.before.samples):,} held back: {change}."
+        if self.is_worse:
+            return f"{summary} Adapting made them worse; check the texts, or add more."
+        return summary
 
 
 def adapts_reader(options: Options) -> bool:
@@ -95,7 +105,7 @@ def adapt(
 
 
 def _held_back(texts: list[str], share: float | None, random: np.random.Generator) -> list[int]:
-    """Never the last text that shows some character."""
+    """The indices to validate on. Every character stays in at least one text that trains."""
     held: list[int] = []
     wanted = int(len(texts) * (_HELD_BACK if share is None else share))
     counts = Counter(character for text in texts for character in set(text))

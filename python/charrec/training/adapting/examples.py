@@ -25,7 +25,7 @@ class Example(NamedTuple):
     text: str
 
     def strips(self, characters: str, count: int, random: np.random.Generator) -> Iterator[Sample]:
-        """Each is cut a little differently, as the finder might, and is a little noisy."""
+        """Each is cut a little differently, as the detector might, and is a little noisy."""
         for strip in cut_strips(self.pyramid, [jittered(self.line, random) for _ in range(count)]):
             grain = random.uniform(0, 0.2) * random.standard_normal(strip.shape, np.float32)
             noisy = strip * np.float32(random.uniform(0.8, 1.2)) + grain

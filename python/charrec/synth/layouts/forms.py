@@ -4,9 +4,9 @@ from itertools import pairwise
 
 from charrec.synth import paper
 from charrec.synth.author import Author
+from charrec.synth.layouts.tables import in_cell
 from charrec.synth.lettering import Style
 from charrec.synth.scene import Scene, TrueLine, joined
-from charrec.synth.tables import in_cell
 
 
 def form(author: Author) -> Scene:
@@ -15,7 +15,7 @@ def form(author: Author) -> Scene:
     pitch, rows = height * random.uniform(2.1, 3.2), random.choice([1, 1, 1, 2, 3])
     cell, count = height * random.uniform(1, 1.9), random.randint(2, 10)
     labels = (
-        [author.typeface()(texts.label() + ":" * random.chance(0.6)) for _ in range(rows)]
+        [author.typeface()(texts.label() + random.maybe_text(":", 0.6)) for _ in range(rows)]
         if random.chance(0.5)
         else []
     )
@@ -35,7 +35,7 @@ def form(author: Author) -> Scene:
             level = middle + height * random.uniform(0.35, 0.75)
             paper.add_rules(scene, [(left, level, scene.width, level)], height, random)
             start = left + random.uniform(0, height)
-            # A point is hardest to see on a rule.
+            # A decimal point is hardest to see on a rule.
             topic = random.weighted({texts.topic(): 3, texts.decimal: 1, texts.money: 1})
             entry = [scene.write(style(topic()), start, middle, height)]
         label = [scene.write(labels[row], 0.2 * height, middle, small)] if labels else []

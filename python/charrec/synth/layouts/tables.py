@@ -19,7 +19,7 @@ class _Column(NamedTuple):
     cells: list[Lettering | None]
     is_printed: bool
     align: float
-    """From 0, for the left, to 1."""
+    """0 aligns left, 0.5 centres and 1 aligns right."""
 
 
 def table(author: Author) -> Scene:
@@ -57,7 +57,7 @@ def table(author: Author) -> Scene:
 def _grid_columns(author: Author, rows: int) -> list[_Column]:
     """One character or a small number in each box, as in a puzzle or a list of marks."""
     random, texts, style = author.random, author.texts, author.style()
-    topic = random.weighted(
+    topic: Topic = random.weighted(
         {texts.digit: 6, texts.lone: 0.7, texts.capital: 0.7, lambda: texts.number(2): 1}
     )
     emptiness = random.choice([0, 0, 0.15, 0.5])

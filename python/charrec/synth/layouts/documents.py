@@ -11,7 +11,7 @@ from charrec.synth import paper, typefaces
 from charrec.synth.author import Author
 from charrec.synth.sampler import smooth_noise
 from charrec.synth.scene import Scene, joined
-from charrec.synth.texts import FOREIGN, ODD
+from charrec.synth.texts import FOREIGN, ODD, Topic
 
 
 def prose(author: Author) -> Scene:
@@ -27,12 +27,9 @@ def prose(author: Author) -> Scene:
     if random.chance(0.4 if author.is_by_hand else 0.1):
         drop = height * random.uniform(0.3 if author.is_by_hand else 0.6, 0.8)
         rules = [(0.0, y + drop, width, y + drop) for y in (top - pitch, *middles)]
-        paper.add_rules(
-            scene,
-            rules + [(left / 2, 0, left / 2, scene.height)] * random.chance(0.3),
-            height,
-            random,
-        )
+        if random.chance(0.3):
+            rules.append((left / 2, 0, left / 2, scene.height))
+        paper.add_rules(scene, rules, height, random)
     align, selected = random.choice([0, 0, 0, 0.5, 1]), random.randrange(60)
     for number, (line, middle) in enumerate(zip(lines, middles, strict=True)):
         start = left + align * max(0, width - 2 * left - line.aspect * height)
@@ -47,11 +44,11 @@ def prose(author: Author) -> Scene:
 
 
 def full_page(author: Author) -> Scene:
-    """Many close lines, which from afar are a texture. A few texts come round again and again."""
+    """Many close lines, which look like a texture when scaled down. A few texts are repeated."""
     random, style = author.random, author.style()
-    height = author.height = (
-        author.height if author.is_screen else random.uniform(9, 14) + 3 * author.is_by_hand
-    )
+    if not author.is_screen:
+        author.height = random.uniform(9, 14) + (3 if author.is_by_hand else 0)
+    height = author.height
     topic = random.choice(
         [author.texts.digits, author.texts.decimal, author.texts.word, author.texts.topic()]
     )
@@ -110,7 +107,7 @@ def on_a_desk(author: Author) -> Scene:
     )
     cover = cv2.fillConvexPoly(np.zeros(desk.shape, np.uint8), outline, 255, cv2.LINE_AA) / 255
     desk *= random.uniform(0.2, 1) * (1 - random.uniform(0, 0.8) * cv2.blur(cover, (9, 9)))
-    scene.pixels = np.float32(desk + cover * (scene.pixels - desk))
+    scene.pixels = (desk + cover * (scene.pixels - desk)).astype(np.float32)
     style = author.style()
     for middle in np.arange(0.35 * scene.height, 0.7 * scene.height, 2.2 * height)[:2]:
         line = style(author.texts.line(random.randint(1, 8)))
@@ -122,15 +119,14 @@ def on_a_desk(author: Author) -> Scene:
 def single_line(author: Author) -> Scene:
     """Cropped closely, as from a form or a cheque. A fifth are one character."""
     random, texts = author.random, author.texts
-    text = random.weighted(
-        {
-            texts.numeric_topic(): 5,
-            texts.digit: 1.6,
-            texts.lone: 0.5,
-            texts.topic(): 2,
-            lambda: texts.line(12): 1.5,
-        }
-    )()
+    topics: dict[Topic, float] = {
+        texts.numeric_topic(): 5,
+        texts.digit: 1.6,
+        texts.lone: 0.5,
+        texts.topic(): 2,
+        lambda: texts.line(12): 1.5,
+    }
+    text = random.weighted(topics)()
     line, height = author.style()(text), author.height
     if author.is_by_hand and random.chance(0.16):
         line = author.real_word()
@@ -160,7 +156,7 @@ def single_line(author: Author) -> Scene:
 def _add_filler_lines(
     author: Author, scene: Scene, sides: tuple[float, float], middle: float
 ) -> None:
-    """Long strokes on both sides of a value, so that nothing can be added. They are no minus."""
+    """Long strokes beside a value, so that nothing can be added. They are not minus signs."""
     random, height = author.random, author.height
     left, right = (
         side + way * height * random.uniform(-0.1, 0.4)
@@ -207,7 +203,7 @@ def symbols(author: Author) -> Scene:
     )
     strange = random.choice([0, 0, 0, 0.25, 0.8])
     gap, pitch = (
-        random.log_uniform(0.7, 5.5) * random.chance(0.75),
+        random.maybe(random.log_uniform(0.7, 5.5), 0.75),
         height * random.uniform(1.7, 4),
     )
     rows = [
@@ -224,14 +220,15 @@ def symbols(author: Author) -> Scene:
     scene = author.sheet(max(map(sum, widths)) + 2 * height, pitch * len(rows))
     for number, (line, own) in enumerate(zip(lines, widths, strict=True)):
         starts = zip(line, accumulate(own, initial=height), strict=False)
-        middle, sway = (number + 0.5) * pitch, 0.05 * author.is_by_hand * min(gap, 2) * height
+        middle = (number + 0.5) * pitch
+        sway = 0.05 * min(gap, 2) * height if author.is_by_hand else 0
         parts = [scene.write(one, x, middle + random.gauss(0, sway), height) for one, x in starts]
         scene.lines.append(joined(parts))
     return scene
 
 
 def giant(author: Author) -> Scene:
-    """Text so large that the finder must leave it to a coarser level."""
+    """Text so large that the detector must leave it to a coarser level of the pyramid."""
     random, height = author.random, author.random.log_uniform(45, 200)
     scene = author.sheet(random.randint(250, 400), height * random.uniform(1.1, 1.8))
     line = author.style()(author.texts.line(3))
@@ -248,14 +245,16 @@ def no_text(author: Author) -> Scene:
     elif random.chance(0.4):
         noise = smooth_noise(scene.pixels.shape, random.log_uniform(1, 12), random)
         scene.pixels = (
-            np.float32(noise > random.uniform(-2, 2)) if random.chance(0.4) else 0.5 + 0.2 * noise
+            (noise > random.uniform(-2, 2)).astype(np.float32)
+            if random.chance(0.4)
+            else 0.5 + 0.2 * noise
         )
     paper.add_clutter(scene, random.choice([0, 3, 12]), random)
     return scene
 
 
 def round_things(author: Author) -> Scene:
-    """Rows of coins, buttons, screws or filled bubbles, which are no noughts."""
+    """Rows of coins, buttons, screws or filled bubbles, which must not be read as zeros."""
     random, radius = author.random, author.random.log_uniform(5, 26)
     pitch = radius * np.array([random.uniform(2.2, 3.6), random.uniform(2.3, 4)])
     counts = random.randint(1, 7), random.randint(1, 3)

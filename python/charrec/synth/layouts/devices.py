@@ -12,6 +12,7 @@ from charrec.synth.sampler import Sampler
 from charrec.synth.scene import Scene, joined
 from charrec.synth.segments import display_style
 
+# What is printed beside a reading, separated by spaces.
 _UNITS = "kg g lb V mV A kWh kW °C % L m3 mmHg bar Hz rpm"
 
 
@@ -27,10 +28,10 @@ def display(author: Author) -> Scene:
     ink, is_lit = ground * (1 - random.uniform(0.2, 0.95)), random.chance(0.25)
     if is_lit:
         ground, ink = random.uniform(0, 0.35), random.uniform(0.55, 1.2)
-    pitch, unit_room = height * random.uniform(1.08, 1.7), 1.5 * height * random.chance(0.35)
+    pitch, unit_room = height * random.uniform(1.08, 1.7), random.maybe(1.5 * height, 0.35)
     free = random.log_uniform(0.1, 2.5) * height
     width = max(line.aspect for line in lines) * height + free + unit_room
-    above, below = (0.4 * height * random.chance(0.2) for _ in range(2))
+    above, below = (random.maybe(0.4 * height, 0.2) for _ in range(2))
     scene, window = _panel(author, width, above + pitch * len(lines) + below, ground, ink)
     left, top, right, bottom = window
     before = scene.pixels.copy()
@@ -110,7 +111,7 @@ def _add_glints(scene: Scene, window: paper.Segment, height: float, random: Samp
 
 def _shade_from_bezel(scene: Scene, window: paper.Segment, height: float, random: Sampler) -> None:
     """A display lies deep in its case, whose shadow falls over the edges of the digits."""
-    reach = np.array([random.uniform(0, 0.5) * height * random.chance(0.5) for _ in window])
+    reach = np.array([random.maybe(random.uniform(0, 0.5) * height, 0.5) for _ in window])
     left, top, right, bottom = (window + reach * (1, 1, -1, -1)).clip(0).astype(int)
     light = np.full_like(scene.pixels, random.uniform(0.4, 0.85))
     light[top:bottom, left:right] = 1
@@ -133,16 +134,18 @@ def counter(author: Author) -> Scene:
     for x in np.arange(count) * pitch + left:
         middle = (top + bottom) / 2
         if not pool:
-            line = style(author.texts.digit())
+            digit = style(author.texts.digit())
             scene.fill(x - 0.06 * pitch, top, x + 0.06 * pitch, bottom, divider)
             middle += random.gauss(0, 0.06) * height
-            parts.append(scene.write(line, x + (pitch - line.aspect * height) / 2, middle, height))
+            parts.append(
+                scene.write(digit, x + (pitch - digit.aspect * height) / 2, middle, height)
+            )
             continue
         # Neighbours in the set come from the same meter.
         photo = pool[(start + random.randrange(25)) % len(pool)]
-        frame = Lettering(
-            np.zeros((20, 10), np.uint8), photo.text, np.float32([[2, 3, 8, 17]]), 10, 14
-        )
+        # A lettering without ink gives the photograph its label and its box.
+        box = np.array([[2, 3, 8, 17]], np.float32)
+        frame = Lettering(np.zeros((20, 10), np.uint8), photo.text, box, 10, 14)
         part = scene.write(frame.widened(pitch / height * 1.4), x, middle, height)
         rows, columns = (
             slice(max(0, round(top)), round(bottom)),
@@ -157,13 +160,9 @@ def counter(author: Author) -> Scene:
             round((top + bottom - height) / 2) : round((top + bottom + height) / 2),
             max(0, round(left)) : round(left + count * pitch),
         ]
-        line = type(line)(
-            line.text,
-            line.corners,
-            line.ends,
-            line.height,
-            source == "wheels" and bool(middle_rows.mean() > np.median(middle_rows)),
-        )
+        # Ink covers less than half of a wheel, so light ink lifts the mean above the median.
+        is_light = source == "wheels" and bool(middle_rows.mean() > np.median(middle_rows))
+        line = replace(line, light=is_light)
     scene.lines.append(line)
     return scene
 
@@ -187,7 +186,7 @@ def plate(author: Author) -> Scene:
         )
     ground, ink = random.uniform(0.55, 1), random.uniform(0, 0.4)
     ground, ink = (ink, ground) if random.chance(0.15) else (ground, ink)
-    is_tall, side = random.chance(0.6), height * random.uniform(0.4, 0.9) * random.chance(0.35)
+    is_tall, side = random.chance(0.6), random.maybe(height * random.uniform(0.4, 0.9), 0.35)
     margin, rows = (
         height * random.uniform(0.12, 0.5),
         height * (random.uniform(2, 2.5) if is_tall else random.uniform(1.25, 1.6)),
@@ -238,7 +237,7 @@ def plate(author: Author) -> Scene:
 
 
 def _in_narrow_dies(face: typefaces.Face, line: Lettering) -> Lettering:
-    """A plate's W is often its M upside down, with upright sides."""
+    """A plate's W is often its M upside down, with vertical sides."""
     ink, capital = line.ink.copy(), face.glyph("M")
     for character, box in zip(line.text, line.boxes.tolist(), strict=True):
         if character == "W" and capital:

@@ -1,0 +1,1 @@
+"""The kinds of page. A layout is a function from an `Author` to a `Scene`."""
