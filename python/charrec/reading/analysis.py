@@ -19,10 +19,12 @@ from charrec.reading.decoder import Decoded, Decoder
 from charrec.reading.finder import Line, Region, find_lines, survey, turn_votes
 from charrec.reading.pages import Page
 from charrec.reading.recogniser import score_columns
+from charrec.reading.results import Box
 from charrec.reading.review import reviewed
 from charrec.reading.second_opinion import with_second_opinion
 from charrec.reading.shades import shades
 from charrec.reading.spacing import without_false_spaces
+from charrec.reading.strays import StraySearch
 
 MAX_LINES = 20_000
 _LINES_AT_ONCE = 128
@@ -56,6 +58,13 @@ class Analysis(NamedTuple):
     """The lines that are text, in reading order."""
     unread: list[Decoded]
 
+    def unread_boxes(self) -> tuple[Box, ...]:
+        """From the top of the page down."""
+        limits = 2 * self.page.picture.size
+        sides = (text.line.bounds().clip(0, limits).tolist() for text in self.unread)
+        boxes = (Box.scaled(one, self.page.scale) for one in sides)
+        return tuple(sorted(boxes, key=lambda box: (box.top, box.left)))
+
 
 class _Glance(NamedTuple):
     """A page in one turn, with each line read once."""
@@ -82,6 +91,11 @@ class Analyser:
             text for pyramid, texts in glance.shades for text in self._reviewed(pyramid, texts)
         ]
         kept, unread = choice.choose(candidates)
+        for pyramid, _ in glance.shades:
+            read = partial(self._read_and_review, pyramid)
+            search = StraySearch(self._model.finder, pyramid, read, self._is_named)
+            kept, unread = search(kept, unread)
+            glance.regions.extend(search.regions)
         kept = self._settled(kept)
         rows = [[kept[index] for index in row] for row in _core.rows(list(map(_span, kept)))]
         return Analysis(
@@ -90,7 +104,7 @@ class Analyser:
 
     def read_at(self, pyramid: _core.Pyramid, lines: Sequence[Line]) -> list[Decoded]:
         """Lines whose place is known without the finder, as in the cell of a table."""
-        return self._settled(self._reviewed(pyramid, self._read(pyramid, lines)))
+        return self._settled(self._read_and_review(pyramid, lines))
 
     def spelt(self, texts: Sequence[Decoded]) -> str:
         """The likeliest characters, without spaces."""
@@ -151,6 +165,9 @@ class Analyser:
         may_flip = self._judge is None
         texts = reviewed(texts, partial(self._read, pyramid), self._decode.classes, may_flip)
         return [without_false_spaces(text, self._is_digit) for text in texts]
+
+    def _read_and_review(self, pyramid: _core.Pyramid, lines: Sequence[Line]) -> list[Decoded]:
+        return self._reviewed(pyramid, self._read(pyramid, lines))
 
     def _settled(self, texts: list[Decoded]) -> list[Decoded]:
         # A taught model reads every character again anyway.

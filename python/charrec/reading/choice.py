@@ -36,9 +36,9 @@ def choose(candidates: list[Decoded]) -> tuple[list[Decoded], list[Decoded]]:
     for odds, text in ranked:
         presence = 1 / (1 + math.exp(min(30, -odds)))
         is_text = len(text) and presence > _MIN_PRESENCE
-        boxes = text.boxes if is_text else _band(text)
+        boxes = text.boxes if is_text else text.line.bounds()[None]
         whole = _around(boxes)
-        near = np.flatnonzero(_shared_areas(whole[None], bounds[: len(kept)])[0])
+        near = np.flatnonzero(shared_areas(whole[None], bounds[: len(kept)])[0])
         taken = _claimed(boxes, [kept[index].boxes for index in near])
         if is_text and taken.mean() < 0.5:
             bounds[len(kept)] = whole
@@ -77,28 +77,20 @@ def _contrast(text: Decoded) -> float:
 def _claimed(boxes: Singles, others: list[Singles]) -> Flags:
     taken = np.zeros(len(boxes), bool)
     for theirs in others:
-        smaller = np.minimum(_areas(boxes)[:, None], _areas(theirs))
-        taken |= (_shared_areas(boxes, theirs) > _OVERLAP * smaller).any(axis=1)
+        smaller = np.minimum(areas(boxes)[:, None], areas(theirs))
+        taken |= (shared_areas(boxes, theirs) > _OVERLAP * smaller).any(axis=1)
     return taken
-
-
-def _band(text: Decoded) -> Singles:
-    centre, reach = (
-        np.array(text.line.centre, np.float32),
-        np.array([0, text.line.height / 2], np.float32),
-    )
-    return _around(np.hstack([centre - reach, centre + reach]))[None]
 
 
 def _around(boxes: Singles) -> Singles:
     return np.concatenate([boxes[:, :2].min(axis=0), boxes[:, 2:].max(axis=0)])
 
 
-def _areas(boxes: Singles) -> Singles:
+def areas(boxes: Singles) -> Singles:
     return (boxes[:, 2] - boxes[:, 0]) * (boxes[:, 3] - boxes[:, 1])
 
 
-def _shared_areas(some: Singles, others: Singles) -> Singles:
+def shared_areas(some: Singles, others: Singles) -> Singles:
     sides = np.minimum(some[:, None, 2:], others[:, 2:]) - np.maximum(
         some[:, None, :2], others[:, :2]
     )

@@ -39,6 +39,11 @@ class Line(NamedTuple):
     def for_core(self) -> dict[str, Any]:
         return self._asdict()
 
+    def bounds(self) -> Singles:
+        """Left, top, right and bottom of the band that the capitals fill."""
+        centre, reach = np.array(self.centre), np.array([0, self.height / 2])
+        return np.hstack([centre.min(axis=0) - reach, centre.max(axis=0) + reach], dtype=np.float32)
+
 
 class Region(NamedTuple):
     maps: Singles
@@ -51,8 +56,7 @@ class Region(NamedTuple):
 
 def survey(finder: Network, pyramid: _core.Pyramid) -> list[Region]:
     """From coarse to fine. A fine level is looked at only where the last one saw smaller text."""
-    sizes = dict(enumerate(pyramid.sizes()))
-    sizes[-1] = (2 * sizes[0][0], 2 * sizes[0][1])
+    sizes = _sizes(pyramid)
     regions: list[Region] = []
     coarser: list[Region] = []
     for level in sorted(sizes, reverse=True):
@@ -63,8 +67,7 @@ def survey(finder: Network, pyramid: _core.Pyramid) -> list[Region]:
             or not regions
         )
         parts = [(0, 0, width, height)] if is_whole else _core.finer_parts(coarser)
-        parts = [(x, y, min(right, width), min(bottom, height)) for x, y, right, bottom in parts]
-        coarser = _scan(finder, pyramid, level, [p for p in parts if p[0] < p[2] and p[1] < p[3]])
+        coarser = scan(finder, pyramid, level, parts)
         regions += coarser
     return regions
 
@@ -78,7 +81,11 @@ def turn_votes(regions: list[Region]) -> Singles:
     return np.asarray(np.array(_core.turn_votes(regions), np.float32).reshape(-1, 4).sum(axis=0))
 
 
-def _scan(finder: Network, pyramid: _core.Pyramid, level: int, parts: list[Part]) -> list[Region]:
+def scan(finder: Network, pyramid: _core.Pyramid, level: int, parts: list[Part]) -> list[Region]:
+    """The maps of some parts of one level, as far as they lie within it."""
+    width, height = _sizes(pyramid)[level]
+    parts = [(x, y, min(right, width), min(bottom, height)) for x, y, right, bottom in parts]
+    parts = [part for part in parts if part[0] < part[2] and part[1] < part[3]]
     tiles = [(number, *tile) for number, part in enumerate(parts) for tile in _tiles(part)]
     maps: dict[int, Singles] = {}
     for start in range(0, len(tiles), _TILES_AT_ONCE):
@@ -90,6 +97,11 @@ def _scan(finder: Network, pyramid: _core.Pyramid, level: int, parts: list[Part]
                 maps[number] = np.empty((rows.stop, columns.stop, output.shape[2]), np.float32)
             maps[number][_cells(kept, parts[number])] = output[_cells(kept, seen)]
     return [Region(maps[number], part[:2], level) for number, part in enumerate(parts)]
+
+
+def _sizes(pyramid: _core.Pyramid) -> dict[int, tuple[int, int]]:
+    sizes = dict(enumerate(pyramid.sizes()))
+    return sizes | {-1: (2 * sizes[0][0], 2 * sizes[0][1])}
 
 
 def _tiles(part: Part) -> list[tuple[Part, Part]]:

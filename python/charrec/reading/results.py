@@ -92,6 +92,8 @@ class Reading:
     """Places that look like text, but in which nothing could be read."""
     by_pattern: bool = False
     """Whether only the matches of a pattern were read."""
+    unread_boxes: tuple[Box, ...] = ()
+    """Where the unread places are, from the top of the page down."""
 
     @cached_property
     def words(self) -> tuple[Word, ...]:
@@ -128,11 +130,16 @@ class Reading:
         """Those that are about no one word."""
         rule, places = "pattern" if self.by_pattern else "alphabet", counted(self.unread, "place")
         nothing = "nothing fits the pattern" if self.by_pattern else "no characters found"
+        middles = listing(
+            f"({(left + right) // 2}, {(top + bottom) // 2})"
+            for left, top, right, bottom in self.unread_boxes
+        )
+        where = f", around (x, y) = {middles}" if middles else ""
         notes = [
             (self.turned, turn_note(self.turned)),
             (self.left_out, f"left out, as not in the {rule}: {listing(map(repr, self.left_out))}"),
             (not self.characters, nothing),
-            (self.unread, f"not read: {places} with something like text"),
+            (self.unread, f"not read: {places} with something like text{where}"),
         ]
         return [note for applies, note in notes if applies]
 

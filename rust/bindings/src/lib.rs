@@ -21,7 +21,7 @@ mod _core {
     #[pymodule_export]
     use crate::network::{predict, ridge, train};
     #[pymodule_export]
-    use crate::page::{Pyramid, find_lines, finer_parts, rows, turn_votes};
+    use crate::page::{Pyramid, find_lines, finer_parts, merge_overlapping, rows, turn_votes};
     #[pymodule_export]
     use crate::pattern::Pattern;
     #[pymodule_export]

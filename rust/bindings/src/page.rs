@@ -61,6 +61,11 @@ impl Pyramid {
         py.detach(|| page::patches_in(&self.0, sides, height, light))
     }
 
+    /// The ink that lies in none of the boxes.
+    fn strays<'py>(&self, py: Python<'py>, answers: Vec<[f32; 4]>) -> PyResult<Bound<'py, PyAny>> {
+        Ok(pythonize(py, &py.detach(|| page::find_strays(&self.0, &answers)))?)
+    }
+
     /// For each box, with the height and the polarity of its line: its ink's sides and pixels.
     #[expect(clippy::type_complexity)]
     fn inks<'py>(
@@ -85,9 +90,18 @@ fn views<'a>(regions: &'a [Region]) -> PyResult<Vec<Maps<'a>>> {
 /// The parts of the next finer level that may hold text.
 #[pyfunction]
 pub fn finer_parts(regions: Vec<Region>) -> PyResult<Vec<Sides<usize>>> {
-    let parts =
-        maps::merge_overlapping(views(&regions)?.iter().flat_map(Maps::finer_parts).collect());
-    Ok(parts.into_iter().map(|part| (part.left, part.top, part.right, part.bottom)).collect())
+    Ok(merged(views(&regions)?.iter().flat_map(Maps::finer_parts)))
+}
+
+/// Joins parts into the box around both, where that saves work.
+#[pyfunction]
+pub fn merge_overlapping(parts: Vec<Sides<usize>>) -> Vec<Sides<usize>> {
+    merged(parts.into_iter().map(|(left, top, right, bottom)| Bounds { left, top, right, bottom }))
+}
+
+fn merged(parts: impl Iterator<Item = Bounds>) -> Vec<Sides<usize>> {
+    let parts = maps::merge_overlapping(parts.collect());
+    parts.into_iter().map(|part| (part.left, part.top, part.right, part.bottom)).collect()
 }
 
 /// For each region, the votes for each number of quarter turns.

@@ -3,6 +3,7 @@
 //! A [`Pyramid`] gives the finder its tiles. From the finder's [`Maps`], [`find_lines`] traces each
 //! [`Line`], which is cut into a strip for the recogniser. A [`Decoder`] turns the recogniser's
 //! scores into characters, [`ink_in`] fits their boxes to the ink, and [`rows`] orders the lines.
+//! [`find_strays`] gives the ink that no answer explains.
 
 mod decoder;
 mod ink;
@@ -13,7 +14,9 @@ mod pattern;
 mod posterior;
 mod pyramid;
 mod rows;
+mod strays;
 mod strip;
+mod strokes;
 mod trace;
 
 pub use decoder::{Decoder, Token};
@@ -24,4 +27,5 @@ pub use maps::Maps;
 pub use pattern::{Matched, Pattern, Row};
 pub use pyramid::Pyramid;
 pub use rows::{Span, rows};
+pub use strays::{Stray, find_strays};
 pub use strip::{COLUMN_WIDTH, Line, Point, STRIP_ROWS, STRIP_TEXT_HEIGHT};
