@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from PIL import Image, ImageFilter, ImageOps
+from PIL import Image, ImageDraw, ImageFilter, ImageOps
 from scipy import ndimage
 from skimage import data as photos
 
@@ -16,9 +16,10 @@ from charrec.data import load_dataset
 from charrec.model.loading import READER_FILE
 from charrec.reading.batch import each_page
 from tests import styles
-from tests.drawings import handwritten, page, typeset
+from tests.drawings import face_of, handwritten, page, typeset
 from tests.outside import outside
 from tests.pages import Troubles, draw_page
+from tests.sparse import read_in, scanned, sparse_page
 
 TROUBLES = {
     "none": {},
@@ -125,6 +126,29 @@ def test_sizes_and_polarities_mix_on_one_page():
 
 def test_a_column_of_lone_digits_keeps_its_ones():
     assert charrec.read(typeset("3|1|4|1|1|7"), alphabet="digits").lines == list("314117")
+
+
+@pytest.mark.parametrize("kind", ["clean", "scanned", "light", "ruled"])
+def test_lone_characters_and_short_words_are_found_anywhere(kind, random):
+    picture, placed = sparse_page(random, [12, 14, 19, 30], (1240, 1754), ruled=kind == "ruled")
+    if kind == "scanned":
+        picture = scanned(picture, random)
+    reading = charrec.read(ImageOps.invert(picture) if kind == "light" else picture)
+    assert [text for text, box in placed if not read_in(reading, box)] == []
+
+
+@pytest.mark.parametrize("is_ruled", [False, True])
+@pytest.mark.parametrize("size", [16, 22])
+def test_a_column_of_lone_digits_beside_words_is_kept(size, is_ruled):
+    picture, digits = Image.new("L", (1240, 900), 255), "172345689"
+    draw = ImageDraw.Draw(picture)
+    for row, digit in enumerate(digits):
+        for left, text in ((100, "Washer"), (450, digit), (800, "3.50")):
+            top = 100 + 3 * size * row
+            draw.text((left + 8, top + size), text, 0, face_of(size=size))
+            if is_ruled:
+                draw.rectangle((left, top, left + 350, top + 3 * size), outline=0)
+    assert charrec.read(picture).lines == [f"Washer {digit} 3.50" for digit in digits]
 
 
 def test_a_tight_crop_and_a_steep_line():

@@ -10,13 +10,18 @@ from charrec import _core
 from charrec.model import ReaderModel, bundled_reader
 from charrec.model.reader import UNKNOWN, Lexicon
 from charrec.reading.alphabet import Alphabet
-from charrec.reading.choice import choose
+from charrec.reading.analysis import Analysis
+from charrec.reading.choice import choose, shared_areas
 from charrec.reading.decoder import Decoder
 from charrec.reading.finder import Line, survey
+from charrec.reading.pages import Page
 from charrec.reading.recogniser import score_columns
+from charrec.reading.results import Reading
 from charrec.reading.second_opinion import with_second_opinion
 from charrec.reading.spacing import without_false_spaces
+from charrec.reading.strays import StraySearch
 from tests.drawings import typeset
+from tests.sparse import BLEMISHES, paper, scanned, sparse_page
 
 CHARACTERS = UNKNOWN + " 0157/Oacot"
 PAPER = _core.Pyramid(np.full((100, 400), 255, np.uint8))
@@ -143,3 +148,66 @@ def test_a_second_opinion_settles_a_close_call_between_digits_only():
 def test_a_line_that_gives_nothing_is_reported():
     kept, unread = choose([decoded("____")])
     assert (len(kept), len(unread)) == (0, 1)
+
+
+def strays_in(picture):
+    return _core.Pyramid(np.asarray(picture)).strays([])
+
+
+@pytest.mark.parametrize("is_light", [False, True])
+@pytest.mark.parametrize("is_scanned", [False, True])
+def test_each_lone_character_is_a_stray(is_scanned, is_light, random):
+    picture, placed = sparse_page(random, [12, 16, 24, 40, 70], (1240, 1754), 240)
+    picture = scanned(picture, random, 2) if is_scanned else picture
+    strays = strays_in(ImageOps.invert(picture) if is_light else picture)
+    sides = np.array([one["sides"] for one in strays if one["light"] == is_light])
+    assert len(sides) == len(strays)
+    overlaps = shared_areas(np.array([box for _, box in placed]), sides) > 0
+    assert overlaps.any(axis=1).all()
+    assert overlaps.any(axis=0).all()
+
+
+@pytest.mark.parametrize("blemish", BLEMISHES)
+def test_paper_without_text_has_no_strays(blemish, random):
+    assert strays_in(paper(blemish, random, (800, 800))) == []
+
+
+def searched(columns, kept=()):
+    """A 7 on a page where the detector is blind, and the recogniser gives these columns."""
+
+    def blind(tiles):
+        return [np.full((*np.floor_divide(tile.shape, 4), 12), -9, np.float32) for tile in tiles]
+
+    picture = Image.new("L", (400, 100), 255)
+    picture.paste(typeset("7", 24), (200, 10))
+    search = StraySearch(
+        blind,
+        _core.Pyramid(np.asarray(picture)),
+        lambda lines: [decoded(columns, line) for line in lines],
+        np.char.isalnum(["", *CHARACTERS]),
+    )
+    return search(list(kept), [])
+
+
+def test_a_stray_that_the_detector_misses_goes_to_the_recogniser_and_is_doubtful():
+    [text], unread = searched("_____7_____")
+    assert (spelt(text), unread) == ("7", [])
+    assert 0.5 < text.sureness[0] < 0.9
+
+
+def test_a_stray_in_an_answer_is_not_read_again():
+    answer = decoded("_" * 57 + "1_", Line([[0, 48], [400, 48]], 18, strength=5))
+    answer = replace(answer, boxes=np.float32([[224, 38, 240, 58]]))
+    assert searched("_____7_____", [answer]) == ([answer], [])
+
+
+@pytest.mark.parametrize("columns", ["___________", "_____/_____"])
+def test_a_stray_that_stays_unread_is_in_a_note_that_says_where(columns):
+    kept, unread = searched(columns)
+    page = Page(Image.new("L", (400, 100)), scale=2)
+    [box] = boxes = Analysis(page, 0, PAPER, [], [], unread).unread_boxes()
+    x, y = (box.left + box.right) // 2, (box.top + box.bottom) // 2
+    assert (kept, (x, y)) == ([], pytest.approx((463, 96), abs=4))
+    reading = Reading((), unread=1, unread_boxes=boxes)
+    assert reading.notes()[-1].endswith(f"like text, around (x, y) = ({x}, {y})")
+    assert Reading.from_dict(reading.to_dict()) == reading

@@ -128,18 +128,13 @@ class Reading:
 
     def page_notes(self) -> list[str]:
         """Those that are about no one word."""
-        rule, places = "pattern" if self.by_pattern else "alphabet", counted(self.unread, "place")
+        rule = "pattern" if self.by_pattern else "alphabet"
         nothing = "nothing fits the pattern" if self.by_pattern else "no characters found"
-        middles = listing(
-            f"({(left + right) // 2}, {(top + bottom) // 2})"
-            for left, top, right, bottom in self.unread_boxes
-        )
-        where = f", around (x, y) = {middles}" if middles else ""
         notes = [
             (self.turned, turn_note(self.turned)),
             (self.left_out, f"left out, as not in the {rule}: {listing(map(repr, self.left_out))}"),
             (not self.characters, nothing),
-            (self.unread, f"not read: {places} with something like text{where}"),
+            (self.unread, unread_note(self.unread, self.unread_boxes)),
         ]
         return [note for applies, note in notes if applies]
 
@@ -169,6 +164,15 @@ class Reading:
 
 def doubt_notes(doubts: list[str]) -> list[str]:
     return [f"doubtful: {listing(doubts, 20)}"] if doubts else []
+
+
+def unread_note(count: int, boxes: Iterable[Box]) -> str:
+    """A reading that was stored by 0.2 has a count and no boxes."""
+    middles = listing(
+        f"({(box.left + box.right) // 2}, {(box.top + box.bottom) // 2})" for box in boxes
+    )
+    where = f", around (x, y) = {middles}" if middles else ""
+    return f"not read: {counted(count, 'place')} with something like text{where}"
 
 
 def turn_note(degrees: int) -> str:

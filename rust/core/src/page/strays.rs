@@ -33,7 +33,7 @@ const MAX_CLUTTER: f32 = 0.08;
 /// The widest mark, in heights: a word whose letters touch.
 const MAX_WIDTH: usize = 8;
 /// The strokes of writing are at most this wide, in heights. A round speck has 0.39.
-const MAX_THICKNESS: f32 = 0.3;
+const MAX_THICKNESS: f32 = 0.27;
 /// A mark that fills this share of the rectangle with its moments is a blot.
 const SOLID: f32 = 0.88;
 /// A bar that is at most this wide, in heights, may be a 1 or an I.
@@ -69,7 +69,7 @@ enum Shape {
     OnRule,
     /// One upright stroke.
     Bar,
-    /// A bar that meets a rule.
+    /// A bar that meets a rule, or is too short for a character.
     Tick,
     /// A tick box, or the box of one character.
     Frame,
@@ -181,16 +181,17 @@ fn shape(patch: &Component, kinds: &Plane<u8>) -> Option<Shape> {
         .filter(|&&at| kinds[at] == RULE)
         .map(|&(left, top)| Bounds { left, top, right: left + 1, bottom: top + 1 })
         .reduce(Bounds::union);
+    if 2.0 * patch.area() as f32 / outline.len() as f32 > MAX_THICKNESS * height {
+        return None;
+    }
     if width <= MAX_BAR_WIDTH * height && is_one_stroke(patch) {
-        let shape = if contact.is_some() { Shape::Tick } else { Shape::Bar };
-        return (patch.bounds.height() >= MIN_BAR_HEIGHT).then_some(shape);
+        let is_tick = contact.is_some() || patch.bounds.height() < MIN_BAR_HEIGHT;
+        return Some(if is_tick { Shape::Tick } else { Shape::Bar });
     }
     if is_frame(patch) {
         return Some(Shape::Frame);
     }
-    if 2.0 * patch.area() as f32 / outline.len() as f32 > MAX_THICKNESS * height
-        || solidity(patch) > SOLID
-    {
+    if solidity(patch) > SOLID {
         return None;
     }
     match contact {
