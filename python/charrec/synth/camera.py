@@ -98,13 +98,12 @@ def faxed(scene: Scene, random: Sampler) -> Page:
 
 def _grain(pixels: Singles, random: Sampler) -> Singles:
     """Noise with a standard deviation of 1. It is uniform, which is four times as quick to draw."""
-    noise: Singles = random.arrays.random(pixels.shape, np.float32) - 0.5
-    return noise * np.float32(3.46)
+    return (random.arrays.random(pixels.shape, np.float32) - 0.5) * 3.46
 
 
 def _shadow(pixels: Singles, _: Scene, height: float, random: Sampler) -> Singles:
     field = smooth_noise(pixels.shape, height * random.uniform(4, 15), random)
-    edge = np.clip(field * random.log_uniform(1, 20), 0, 1)
+    edge: Singles = np.clip(field * random.log_uniform(1, 20), 0, 1)
     return pixels * (1 - random.uniform(0.15, 0.6) * edge)
 
 
