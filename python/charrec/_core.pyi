@@ -105,7 +105,12 @@ class Pattern:
     def __new__(cls, expression: str) -> Self: ...
     def fits(self, text: str) -> bool: ...
     def search(
-        self, classes: Sequence[str], chances: Singles, after_space: Flags, is_one_value: bool
+        self,
+        classes: Sequence[str],
+        chances: Singles,
+        after_space: Flags,
+        is_one_value: bool,
+        ends_early: bool,
     ) -> list[tuple[int, int, float, bool, bool, bool]]: ...
 
 def finer_parts(regions: Sequence[_Region]) -> list[_Part]: ...

@@ -11,6 +11,8 @@ import charrec
 from charrec import OptionError
 from charrec.reading.alphabet import Answer
 from charrec.reading.patterns import Pattern
+from charrec.reading.placed import Placed, spelt
+from charrec.reading.results import Box
 from tests.drawings import page, typeset
 
 
@@ -54,9 +56,26 @@ def test_the_search_finds_what_trying_every_text_finds(expression, seed):
             [row["ab1".index(c)] for row, c in zip(chances, text, strict=True)]
         ),
     )
-    rows, free = np.float32(np.pad(chances, [(0, 0), (1, 0)])), [Answer("a", 0.3, ())] * 3
-    [match] = Pattern(expression).matches(classes, rows, np.zeros(3, bool), free, True)
-    assert tuple(answer.text for _, _, answer in match) == best
+    rows = np.float32(np.pad(chances, [(0, 0), (1, 0)]))
+    free = [Placed(Answer("a", 0.3, ()), Box(0, 0, 1, 1), False)] * 3
+    [match] = Pattern(expression).matches(classes, rows, free, True)
+    assert spelt(match.characters) == "".join(best)
+
+
+@pytest.mark.parametrize(
+    "expression",
+    [
+        *(".+", r"\D+", r"\S\d?", r"\w+", r"\W+", r"\d+", r"[\w-]+", r"[^\W\d]+", "[^a-z]+"),
+        *("(?i)é.?", "[à-ÿ]+|°C?", r"\d?[€£]", r"\b\w+\b", r"\w{1,80}", ".{1,200}"),
+    ],
+)
+def test_an_expression_matches_what_pythons_does(expression):
+    pattern, random = Pattern(expression), np.random.default_rng(0)
+    characters = list("aC_7-°€£µ×±éÉßñ¹²½✓ж五७😀")
+    texts = [*characters, *map("".join, random.choice(characters, (300, 2)))]
+    fitting = [text for text in texts if re.fullmatch(expression, text)]
+    assert fitting
+    assert list(filter(pattern.fits, texts)) == fitting
 
 
 @pytest.mark.parametrize(

@@ -1,69 +1,104 @@
 """Reads only the texts that fit a regular expression."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
 
 from charrec import _core
-from charrec.arrays import Flags, Singles
+from charrec.arrays import Singles
 from charrec.errors import CharrecError, OptionError
 from charrec.reading.alphabet import Answer
+from charrec.reading.placed import Phrase, Placed
 
-_DAY, _MONTH, _YEAR = "(0?[1-9]|[12][0-9]|3[01])", "(0?[1-9]|1[0-2])", r"((19|20)\d\d|\d\d)"
-_NAME = "(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-zA-Z]{0,6}"
-_GROUPED = r"\d{1,3}((,\d{3})+(\.\d+)?|(\.\d{3})+(,\d+)?|('\d{3})+(\.\d+)?)"
+_BY_COMMAS = r"\d{1,3}(,\d{3})+|\d\d?(,\d\d)+,\d{3}"  # 1,234,567 and 12,34,567
+_BY_POINTS = r"\d{1,3}(\.\d{3})+"
+_BY_APOSTROPHES = r"\d{1,3}('\d{3})+"
+_DECIMAL = rf"\d+([.,]\d+)?|\.\d+|({_BY_COMMAS}|{_BY_APOSTROPHES})(\.\d+)?|{_BY_POINTS}(,\d+)?"
+
+_DAY = "(0?[1-9]|[12][0-9]|3[01])"
+_ORDINAL = f"{_DAY}(?i:st|nd|rd|th)?"
+_MONTH = "(0?[1-9]|1[0-2])"
+_YEAR = r"(\d{4}|\d\d)"
+# Between a day and a year, its first letters mark a month, in English or a language like it.
+_MONTH_LIKE = "(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-zA-Z]{0,6}"
+# Beside just one of them, it must be the name itself, or 12 Marbles would be a date.
+_ENGLISH = (
+    "Jan(uary)?|Feb(ruary)?|Mar(ch)?|Apr(il)?|May|June?|July?|Aug(ust)?|Sep(t|tember)?"
+    "|Oct(ober)?|Nov(ember)?|Dec(ember)?"
+)
+_MONTH_NAME = f"({_ENGLISH}|{_ENGLISH.upper()})"
+_DATES = [
+    *(f"({_DAY}{mark}{_MONTH}|{_MONTH}{mark}{_DAY}){mark}{_YEAR}" for mark in ("/", "-", r"\.")),
+    *(rf"\d{{4}}{mark}({_MONTH}|{_MONTH_NAME}){mark}{_DAY}" for mark in ("/", "-", r"\.")),
+    f"{_DAY}/{_MONTH}|{_MONTH}/{_DAY}",
+    rf"{_ORDINAL}([-/ ]|\. | of ){_MONTH_LIKE}([-/]|\.?,? '?){_YEAR}",
+    f"{_DAY}{_MONTH_NAME}{_YEAR}",
+    rf"{_MONTH_LIKE}\.? {_ORDINAL},? '?{_YEAR}",
+    rf"{_ORDINAL}([- ]| of ){_MONTH_NAME}|{_MONTH_NAME}\.? ({_ORDINAL}|\d{{4}})",
+]
+
+_HALF_OF_DAY = r" ?([ap]m|[AP]M|[ap]\. ?m\.?|[AP]\. ?M\.?)"
+_TIMES = [
+    rf"([01]?\d|2[0-4]):[0-5]\d(:[0-5]\d(\.\d+)?)?({_HALF_OF_DAY})?",
+    rf"(0?[1-9]|1[0-2])(\.[0-5]\d)?{_HALF_OF_DAY}",
+]
+
 NAMED = {
-    "number": rf"[-+]?(\d+([.,]\d+)?|\.\d+|{_GROUPED})([eE][-+]\d\d?)?",
-    "date": "|".join(
-        [
-            *(
-                rf"({_DAY}{mark}{_MONTH}|{_MONTH}{mark}{_DAY}){mark}{_YEAR}|(19|20)\d\d{mark}{_MONTH}{mark}{_DAY}"
-                for mark in ("/", "-", r"\.")
-            ),
-            f"{_DAY}/{_MONTH}|{_MONTH}/{_DAY}",
-            f"{_DAY}[- ]{_NAME}[- ]{_YEAR}|{_NAME} {_DAY},? {_YEAR}",
-        ]
-    ),
-    "time": r"([01]?\d|2[0-4]):[0-5]\d(:[0-5]\d)?( ?([AP]M|[ap]m))?",
+    "number": rf"[-+]?({_DECIMAL})([eE][-+]?\d{{1,3}})?",
+    "integer": rf"[-+]?(\d+|{_BY_COMMAS}|{_BY_APOSTROPHES})",
+    "date": "|".join(_DATES),
+    "time": "|".join(_TIMES),
 }
+
+# To Python's re, ² and ½ are parts of a word. To the core's regular expressions they are not.
+_AS_IN_PYTHON = {r"\w": r"[\w\pN]", r"\W": r"[^\w\pN]"}
 
 
 class Pattern:
     def __init__(self, expression: str) -> None:
-        """A regular expression, or number, date or time."""
-        try:
-            self._automaton = _core.Pattern(NAMED.get(expression, expression))
-        except CharrecError as error:
-            raise OptionError(f"`pattern` {expression!r} {error}") from None
+        """A regular expression, or one of the `NAMED`."""
         if not expression:
             raise OptionError(
-                "`pattern` is empty; give a regular expression, or number, date or time"
+                f"`pattern` is empty; give a regular expression, or one of {', '.join(NAMED)}"
             )
+        self.is_number = expression in ("number", "integer")
+        self._ends_early = expression == "date"
+        regular = NAMED.get(expression, expression)
+        regular = re.sub(r"\\.", lambda escape: _AS_IN_PYTHON.get(escape[0], escape[0]), regular)
+        try:
+            self._automaton = _core.Pattern(regular)
+        except CharrecError as error:
+            raise OptionError(f"`pattern` {expression!r} {error}") from None
 
     def fits(self, text: str) -> bool:
         return self._automaton.fits(text)
 
     def matches(
-        self,
-        classes: Sequence[str],
-        chances: Singles,
-        after_space: Flags,
-        free: list[Answer],
-        is_one_value: bool,
-    ) -> list[list[tuple[int, bool, Answer]]]:
-        """For each match, its characters: the place in the row, whether a space comes first, and
-        the answer. `free` are the answers without a pattern."""
-        found: list[list[tuple[int, bool, Answer]]] = []
-        row = (list(classes), np.ascontiguousarray(chances), after_space, is_one_value)
-        for place, index, confidence, is_seen, is_spaced, starts in self._automaton.search(*row):
+        self, classes: Sequence[str], chances: Singles, free: Sequence[Placed], is_one_value: bool
+    ) -> list[Phrase]:
+        """In a row, whose characters are `free` when they are read without a pattern."""
+        found: list[Phrase] = []
+        after_space = np.array([one.after_space for one in free], bool)
+        matched = self._automaton.search(
+            list(classes),
+            np.ascontiguousarray(chances),
+            after_space,
+            is_one_value,
+            self._ends_early,
+        )
+        for place, index, confidence, is_seen, is_spaced, starts in matched:
             best = (classes[index], round(confidence, 4))
             # The others keep their odds against the answer.
             scale = confidence / max(float(chances[place, index]), 1e-9)
             others = [
                 (text, round(min(chance * scale, 1 - confidence, confidence), 4))
-                for text, chance in free[place].alternatives * is_seen
-                if text != best[0]
+                for text, chance in free[place].answer.alternatives
+                if is_seen and text != best[0]
             ]
-            found += [[]] * starts
-            found[-1] = [*found[-1], (place, is_spaced, Answer(*best, (best, *others)))]
+            character = Placed(Answer(*best, (best, *others)), free[place].box, is_spaced or starts)
+            so_far = Phrase([], range(place, place)) if starts else found.pop()
+            found.append(
+                Phrase([*so_far.characters, character], range(so_far.places.start, place + 1))
+            )
         return found

@@ -1,46 +1,43 @@
 """From a page to a Reading: its decoded lines, under an alphabet, a pattern or a taught model."""
 
 from collections.abc import Sequence
-from itertools import groupby
-from statistics import fmean, median
+from itertools import accumulate, groupby
 from typing import NamedTuple
 
 import numpy as np
 
 from charrec.model import Model, ReaderModel, bundled_reader
 from charrec.reading import taught
-from charrec.reading.alphabet import Alphabet, Answer
+from charrec.reading.alphabet import Alphabet
 from charrec.reading.analysis import Analyser, Analysis
 from charrec.reading.decoder import Decoded, classes_of
 from charrec.reading.glyphs import glyphs_in
+from charrec.reading.largest import Readout, prominence
+from charrec.reading.notation import Context
 from charrec.reading.pages import Page
 from charrec.reading.patches import with_all_ink
 from charrec.reading.patterns import Pattern
+from charrec.reading.placed import Phrase, Placed
 from charrec.reading.results import Box, Character, Reading
 from charrec.reading.spacing import as_one_number
 from charrec.reading.taught import TaughtReader
 
 DOUBTFUL_BELOW = 0.9
+# Where a page has a sure match, those below this confidence are other text that was bent to fit.
 _FAR_FETCHED = 0.005
-
-
-class _Placed(NamedTuple):
-    answer: Answer
-    box: Box
-    after_space: bool
 
 
 class _Lines(NamedTuple):
     """The lines of one row, and their characters as they are read without a pattern."""
 
     texts: Sequence[Decoded]
-    placed: list[list[_Placed]]
+    placed: list[list[Placed]]
 
 
 class _Row(NamedTuple):
-    phrases: list[list[_Placed]]
-    """Its separate lines or, under a pattern, its matches."""
-    left_out: list[str]
+    phrases: list[Phrase]
+    free: list[Placed]
+    """All its characters as they are read without a pattern. Those in no phrase are left out."""
 
 
 class Reader:
@@ -75,17 +72,12 @@ class Reader:
 
     def reading(self, analysis: Analysis) -> Reading:
         free = [self._lines(row, analysis.page.scale) for row in analysis.rows]
-        rows = [self._row(row, self.pattern, False) for row in free]
-        sureness = (
-            min(one.answer.confidence for one in match) for row in rows for match in row.phrases
-        )
-        if self.pattern and max(sureness, default=0) >= self.doubtful_below:
-            # Where a page has a sure match, other text is not bent to fit the pattern too.
-            rows = [self._row(row, self.pattern, False, _FAR_FETCHED) for row in free]
-        left_out = tuple(text for row in rows for text in row.left_out)
-        lines = [[one for phrase in row.phrases for one in phrase] for row in rows]
+        rows = self._rows(free)
         if self.keeps_largest:
-            lines = [_largest(rows)]
+            rows, lines = self._largest(analysis, free, rows)
+        else:
+            lines = [[one for phrase in row.phrases for one in phrase.settled()] for row in rows]
+        left_out = tuple(text for row in rows for text in _left_out(row.free))
         return Reading(
             self._characters(lines),
             analysis.turned,
@@ -107,12 +99,13 @@ class Reader:
     ) -> list[Reading]:
         """Where one value is expected: each match of the pattern or, without one, all the text."""
         found = [self._row(self._lines(row, scale), pattern, True) for row in rows]
-        left_out = tuple(text for row in found for text in row.left_out)
-        lines = [[one for phrase in row.phrases for one in phrase] for row in found]
-        values = [[phrase] for row in found for phrase in row.phrases] if pattern else [lines]
+        left_out = tuple(text for row in found for text in _left_out(row.free))
+        phrases = [[phrase.settled() for phrase in row.phrases] for row in found]
+        lines = [[one for phrase in row for one in phrase] for row in phrases]
+        values = [[phrase] for row in phrases for phrase in row] if pattern else [lines]
         return [Reading(one, left_out=left_out) for one in map(self._characters, values) if one]
 
-    def _characters(self, lines: list[list[_Placed]]) -> tuple[Character, ...]:
+    def _characters(self, lines: list[list[Placed]]) -> tuple[Character, ...]:
         characters = []
         for number, line in enumerate(filter(None, lines)):
             group = -1
@@ -131,39 +124,51 @@ class Reader:
                 )
         return tuple(characters)
 
+    def _largest(
+        self, analysis: Analysis, free: list[_Lines], rows: list[_Row]
+    ) -> tuple[list[_Row], list[list[Placed]]]:
+        """The rows, with any smaller digits of the reading; and the one line that is kept."""
+        readout = _readout(analysis, rows)
+        if readout and (texts := readout.row_with_smaller_digits(self.analyse)):
+            free = list(free)
+            free[readout.row_index] = self._lines(texts, analysis.page.scale)
+            rows = self._rows(free)
+            readout = _readout(analysis, rows)
+        page = [one for row in rows for one in row.free]
+        return rows, [readout.settled(page)] if readout else []
+
+    def _rows(self, free: list[_Lines]) -> list[_Row]:
+        rows = [self._row(row, self.pattern, False) for row in free]
+        confidences = (phrase.confidence for row in rows for phrase in row.phrases)
+        if self.pattern and max(confidences, default=0) >= self.doubtful_below:
+            return [self._row(row, self.pattern, False, _FAR_FETCHED) for row in free]
+        return rows
+
     def _row(
         self, row: _Lines, pattern: Pattern | None, is_one_value: bool, least: float = 0
     ) -> _Row:
+        """Matches below the `least` confidence are left out."""
         texts, lines = row
-        if pattern is None:
-            return _Row(
-                list(filter(None, map(_kept, lines))),
-                [text for line in lines for text in _left_out(line)],
-            )
         free = [one for line in lines for one in line]
-        matches = pattern.matches(
-            self._alphabet.classes,
-            self._alphabet.within(np.vstack([text.chances for text in texts])),
-            np.array([one.after_space for one in free]),
-            [one.answer for one in free],
-            is_one_value,
-        )
-        matches = [
-            one for one in matches if min(answer.confidence for _, _, answer in one) >= least
-        ]
-        used = {place for match in matches for place in range(match[0][0], match[-1][0] + 1)}
-        others = [
+        if pattern is None:
+            ends = accumulate(map(len, lines))
+            phrases = [
+                Phrase(kept, range(end - len(line), end))
+                for line, end in zip(lines, ends, strict=True)
+                if (kept := _kept(line))
+            ]
+            return _Row(phrases, free)
+        chances = self._alphabet.within(np.vstack([text.chances for text in texts]))
+        matches = pattern.matches(self._alphabet.classes, chances, free, is_one_value)
+        matches = [one for one in matches if one.confidence >= least]
+        context = Context(free, matches, stands_alone=is_one_value or self.keeps_largest)
+        phrases = context.phrases(pattern.is_number)
+        used = {place for phrase in phrases for place in phrase.places}
+        marked = [
             one._replace(answer=one.answer._replace(is_left_out=place not in used))
             for place, one in enumerate(free)
         ]
-        phrases = [
-            [
-                _Placed(answer, free[place].box, is_spaced or not n)
-                for n, (place, is_spaced, answer) in enumerate(match)
-            ]
-            for match in matches
-        ]
-        return _Row(phrases, _left_out(others))
+        return _Row(phrases, marked)
 
     def _lines(self, texts: Sequence[Decoded], scale: float) -> _Lines:
         if self._taught:
@@ -173,13 +178,13 @@ class Reader:
             texts = [as_one_number(text, is_digit) for text in texts]
         return _Lines(texts, [self._placed(text, scale) for text in texts])
 
-    def _placed(self, text: Decoded, scale: float) -> list[_Placed]:
+    def _placed(self, text: Decoded, scale: float) -> list[Placed]:
         answers = self._alphabet.answers(text.chances, text.after_space)
         boxes = (Box.scaled(glyph.box, scale) for glyph in glyphs_in(text, text.boxes))
-        return list(map(_Placed, answers, boxes, [True, *text.after_space[1:].tolist()]))
+        return list(map(Placed, answers, boxes, [True, *text.after_space[1:].tolist()]))
 
 
-def _parted(line: list[_Placed]) -> list[_Placed]:
+def _parted(line: list[Placed]) -> list[Placed]:
     """What is left out parts its neighbours, so that it never joins two numbers."""
     before = [False, *(one.answer.is_left_out for one in line)]
     return [
@@ -188,11 +193,11 @@ def _parted(line: list[_Placed]) -> list[_Placed]:
     ]
 
 
-def _kept(line: list[_Placed]) -> list[_Placed]:
+def _kept(line: list[Placed]) -> list[Placed]:
     return [one for one in _parted(line) if not one.answer.is_left_out]
 
 
-def _left_out(line: list[_Placed]) -> list[str]:
+def _left_out(line: list[Placed]) -> list[str]:
     words = np.cumsum([one.after_space for one in line]).tolist()
     runs = groupby(
         zip(words, line, strict=True), lambda pair: (pair[0], pair[1].answer.is_left_out)
@@ -202,25 +207,8 @@ def _left_out(line: list[_Placed]) -> list[str]:
     ]
 
 
-def _largest(rows: list[_Row]) -> list[_Placed]:
-    """With doubt if another phrase is so close that both may be one, as in 10 000."""
-    phrases = [(phrase, row) for row in rows for phrase in row.phrases]
+def _readout(analysis: Analysis, rows: list[_Row]) -> Readout | None:
+    phrases = [(phrase, index) for index, row in enumerate(rows) for phrase in row.phrases]
     if not phrases:
-        return []
-    best, row = max(phrases, key=lambda pair: _prominence(pair[0]))
-    reach = max(one.box.bottom - one.box.top for one in best)
-    gaps = (
-        max(other[0].box.left - best[-1].box.right, best[0].box.left - other[-1].box.right)
-        for other in row.phrases
-        if other is not best
-    )
-    if min(gaps, default=reach) >= reach:
-        return best
-    return [one._replace(answer=one.answer.doubted()) for one in best]
-
-
-def _prominence(phrase: list[_Placed]) -> float:
-    """Its height. A lone or unsure shape counts for less, since a frame or a logo gives such."""
-    heights = [one.box.bottom - one.box.top for one in phrase if one.answer.text.isalnum()]
-    sureness = fmean(one.answer.confidence for one in phrase)
-    return median(heights or [0]) * sureness * (1 - 0.8 ** (len(heights) ** 2 + 1))
+        return None
+    return Readout(*max(phrases, key=lambda pair: prominence(pair[0])), analysis)

@@ -6,9 +6,12 @@ import numpy as np
 
 from charrec.reading.decoder import Decoded
 
-# Printed digits, and the boxes of a comb, keep one pitch to within this share. A space adds at
-# least a third of it.
-_EVEN, _SPACED, _WHEELS = 0.08, 1.17, 1.25
+# Printed digits, and the boxes of a comb, keep one pitch to within this share.
+_EVEN = 0.08
+# A space adds at least a third of the pitch, so a step below this many pitches holds none.
+_SPACED = 1.17
+# No two wheels of a counter are further apart than this many times their median pitch.
+_WHEELS = 1.25
 
 
 def without_false_spaces(text: Decoded, is_digit: np.ndarray) -> Decoded:

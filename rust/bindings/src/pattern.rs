@@ -29,6 +29,7 @@ impl Pattern {
         chances: PyReadonlyArray2<f32>,
         after_space: PyReadonlyArray1<bool>,
         is_one_value: bool,
+        ends_early: bool,
     ) -> PyResult<Vec<Matched>> {
         let classes: Vec<&str> = classes.iter().map(String::as_str).collect();
         let row = Row {
@@ -36,6 +37,7 @@ impl Pattern {
             chances: values(&chances)?,
             after_space: values(&after_space)?,
             is_one_value,
+            ends_early,
         };
         let matched = py.detach(|| self.0.search(&row)).map_err(raise)?;
         Ok(matched

@@ -3,18 +3,15 @@
 //! It is a Viterbi search over the states of the expression's automaton. Each character lies
 //! outside every match, or is read as one of its classes within one, or is dropped from one.
 
+mod automaton;
+
 use std::collections::BTreeMap;
 
-use regex_automata::dfa::{Automaton, StartKind, dense};
-use regex_automata::util::primitives::StateID;
-use regex_automata::util::{start, syntax};
-use regex_automata::{Anchored, MatchKind};
-
+use crate::Result;
 use crate::error::require;
-use crate::{Error, Result};
+use automaton::{Automaton, State};
 
-/// In bytes, of the automaton and of the work to build it.
-const MAX_SIZE: usize = 4 << 20;
+/// The paths that are kept after each character.
 const BEAM: usize = 64;
 
 /// The following multiply the probability of a reading. Leaving a character out must cost
@@ -22,11 +19,16 @@ const BEAM: usize = 64;
 const OUTSIDE: f32 = 0.1;
 /// It costs less for a sign or a mark, which often stands beside a number.
 const MARK_OUTSIDE: f32 = 0.5;
-/// A match that begins or ends within a word; and one that a single letter parts from a digit.
+/// A match that begins or ends within a word.
 const TOUCHING: f32 = 0.3;
+/// One that touches a mark. Its square is above `OUTSIDE`, so that the digit of (5) is matched.
+const BESIDE_MARK: f32 = 0.4;
+/// A match that a single letter parts from a digit, or that begins with a false sign.
 const INTERRUPTED: f32 = 1e-3;
 /// A space within a match that has no place for one.
 const CLOSED_SPACE: f32 = 0.3;
+/// The same where the match could end, if it `ends_early`. To leave out four characters costs less.
+const CLOSED_END: f32 = 1e-5;
 /// A mark that the pattern needs and the recogniser did not see.
 const UNSEEN_MARK: f32 = 1e-3;
 const MARKS: &str = ".,:-/";
@@ -35,10 +37,7 @@ const MIN_CHANCE: f32 = 1e-6;
 /// How much a likelier class that does not fit counts against the one that does.
 const MISFIT: f32 = 0.05;
 
-pub struct Pattern {
-    automaton: dense::DFA<Vec<u32>>,
-    start: StateID,
-}
+pub struct Pattern(Automaton);
 
 /// A row of characters.
 pub struct Row<'a> {
@@ -48,6 +47,8 @@ pub struct Row<'a> {
     pub after_space: &'a [bool],
     /// The row is one value, as in a form's boxes, so its spaces mean nothing.
     pub is_one_value: bool,
+    /// A match that is complete at a space ends there, so the year of 3/11/26 14:35 is not 2614.
+    pub ends_early: bool,
 }
 
 /// One character of a match.
@@ -65,7 +66,7 @@ pub struct Matched {
 /// `state` is None outside a match. `last` is an index into the trail.
 #[derive(Clone, Copy)]
 struct Path {
-    state: Option<StateID>,
+    state: Option<State>,
     score: f32,
     last: Option<usize>,
     /// What dropped characters and closed spaces take off the next character's confidence.
@@ -75,47 +76,18 @@ struct Path {
 }
 
 struct Search<'a> {
-    pattern: &'a Pattern,
+    pattern: &'a Automaton,
     row: &'a Row<'a>,
     trail: Vec<(Matched, Option<usize>)>,
 }
 
 impl Pattern {
     pub fn new(expression: &str) -> Result<Self> {
-        let limits = dense::Config::new()
-            .start_kind(StartKind::Anchored)
-            .match_kind(MatchKind::All)
-            .dfa_size_limit(Some(MAX_SIZE))
-            .determinize_size_limit(Some(MAX_SIZE));
-        let nfa = regex_automata::nfa::thompson::Config::new().nfa_size_limit(Some(MAX_SIZE));
-        // In Unicode, \w alone takes a large automaton, so that is kept for the patterns that need it.
-        let unicode = !expression.is_ascii() || expression.contains(r"\p");
-        let automaton = dense::Builder::new()
-            .configure(limits)
-            .thompson(nfa.utf8(unicode))
-            .syntax(syntax::Config::new().unicode(unicode).utf8(unicode))
-            .build(expression)
-            .map_err(|error| {
-                let causes =
-                    std::iter::successors(Some(&error as &dyn std::error::Error), |cause| {
-                        cause.source()
-                    });
-                let cause = causes.last().map(ToString::to_string).unwrap_or_default();
-                Error::Invalid(if cause.contains("limit") {
-                    "is too large to search; use smaller counts, or fewer alternatives".into()
-                } else {
-                    format!(
-                        "is not a regular expression: {}",
-                        cause.rsplit("error: ").next().unwrap_or(&cause)
-                    )
-                })
-            })?;
-        let start = automaton.start_state(&start::Config::new().anchored(Anchored::Yes));
-        Ok(Self { start: start.map_err(|error| Error::Invalid(error.to_string()))?, automaton })
+        Automaton::new(expression).map(Self)
     }
 
     pub fn fits(&self, text: &str) -> bool {
-        self.after(self.start, text).is_some_and(|state| self.is_complete(state))
+        self.0.after(self.0.start, text).is_some_and(|state| self.0.is_complete(state))
     }
 
     /// The characters of every match in the row.
@@ -124,13 +96,13 @@ impl Pattern {
             row.chances.len() == row.classes.len() * row.after_space.len(),
             "each character needs its chances"
         );
-        let mut search = Search { pattern: self, row, trail: Vec::new() };
+        let mut search = Search { pattern: &self.0, row, trail: Vec::new() };
         let mut beam =
             vec![Path { state: None, score: 0.0, last: None, doubt: 1.0, is_fresh: false }];
         for place in 0..row.after_space.len() {
             beam = search.step(&beam, place);
         }
-        let is_done = |path: &&Path| path.state.is_none_or(|state| self.is_complete(state));
+        let is_done = |path: &&Path| path.state.is_none_or(|state| self.0.is_complete(state));
         let best = beam.iter().filter(is_done).max_by(|a, b| a.score.total_cmp(&b.score));
         let steps =
             std::iter::successors(best.and_then(|path| path.last), |&index| search.trail[index].1);
@@ -141,21 +113,15 @@ impl Pattern {
         matched.reverse();
         Ok(matched)
     }
+}
 
-    fn after(&self, state: StateID, text: &str) -> Option<StateID> {
-        let state = text.bytes().fold(state, |state, byte| self.automaton.next_state(state, byte));
-        // The automaton reports a match one byte late, so a state can be alive only to say so.
-        let goes_on = || {
-            (0..=255)
-                .any(|byte| !self.automaton.is_dead_state(self.automaton.next_state(state, byte)))
-        };
-        (!self.automaton.is_dead_state(state) && (self.is_complete(state) || goes_on()))
-            .then_some(state)
-    }
+/// A raised or lowered digit, or a fraction such as ½. It belongs to a number, but is no digit of it.
+fn is_small_numeral(character: char) -> bool {
+    matches!(character, '²' | '³' | '¹' | '¼'..='¾' | '⁰' | '⁴'..='⁹' | '₀'..='₉' | '⅐'..='⅞')
+}
 
-    fn is_complete(&self, state: StateID) -> bool {
-        self.automaton.is_match_state(self.automaton.next_eoi_state(state))
-    }
+fn is_digit(character: char) -> bool {
+    character.is_numeric() && !is_small_numeral(character)
 }
 
 impl Search<'_> {
@@ -188,12 +154,12 @@ impl Search<'_> {
             place > 0
                 && is_joined(place)
                 && is_joined(place + 1)
-                && [place - 1, place + 1].iter().all(|&n| self.likeliest(n).is_numeric())
+                && [place - 1, place + 1].iter().all(|&n| is_digit(self.likeliest(n)))
         };
         let inner =
             [(place - 1, before), (place, after)].into_iter().find(|&(n, _)| is_between_digits(n));
         match inner {
-            _ if before.is_numeric() && after.is_numeric() => 0.0,
+            _ if is_digit(before) && is_digit(after) => 0.0,
             _ if before.is_alphabetic()
                 && after.is_alphabetic()
                 && !self.row.after_space[place] =>
@@ -202,15 +168,22 @@ impl Search<'_> {
             }
             Some((_, '.' | ',')) => 0.0,
             Some((_, letter)) if letter.is_alphabetic() => INTERRUPTED,
-            _ => TOUCHING,
+            _ if before.is_alphanumeric() && after.is_alphanumeric() => TOUCHING,
+            _ => BESIDE_MARK,
         }
     }
 
-    /// The factor for a match to begin here. What follows a digit closely is a hyphen, not a sign.
+    /// The factor for a match to begin here. A dash that touches a word or a number is a hyphen, not
+    /// a sign; and the point in No.5, or at the end of a row of dots, is no decimal point.
     fn false_sign(&self, place: usize) -> f32 {
-        let follows_digit =
-            place > 0 && !self.row.after_space[place] && self.likeliest(place - 1).is_numeric();
-        if follows_digit && "+-".contains(self.likeliest(place)) { INTERRUPTED } else { 1.0 }
+        if place == 0 || self.row.after_space[place] {
+            return 1.0;
+        }
+        match (self.likeliest(place - 1), self.likeliest(place)) {
+            (before, '+' | '-' | '.') if before.is_alphanumeric() => INTERRUPTED,
+            ('.', '.') => INTERRUPTED,
+            _ => 1.0,
+        }
     }
 
     fn step(&mut self, beam: &[Path], place: usize) -> Vec<Path> {
@@ -251,15 +224,16 @@ impl Search<'_> {
             } else {
                 1.0
             };
+            let could_end = closing < 1.0 && self.row.ends_early && pattern.is_complete(state);
             let closed = Path {
-                score: path.score + closing.ln(),
+                score: path.score + if could_end { CLOSED_END } else { closing }.ln(),
                 doubt: path.doubt * closing.sqrt(),
                 ..path
             };
             self.read_or_drop(closed, place, &mut next);
             self.read_after_unseen_mark(closed, place, &mut next);
         }
-        let mut best: BTreeMap<Option<StateID>, Path> = BTreeMap::new();
+        let mut best: BTreeMap<Option<State>, Path> = BTreeMap::new();
         for path in next.into_iter().filter(|path| path.score.is_finite()) {
             let known = best.entry(path.state).or_insert(path);
             *known = if path.score > known.score { path } else { *known };
@@ -290,7 +264,14 @@ impl Search<'_> {
             .collect();
         let (fit, seen): (f32, f32) =
             (fitting.iter().map(|one| one.1).sum(), self.chances(place).iter().sum());
-        let total = fit + MISFIT * (seen - fit).max(0.0) + self.absence(place);
+        // An O among digits is a misread 0, but a ² may well be meant: it counts in full.
+        let meant: f32 = std::iter::zip(self.row.classes, self.chances(place))
+            .filter(|&(class, _)| {
+                class.starts_with(is_small_numeral) && self.pattern.after(state, class).is_none()
+            })
+            .map(|(_, chance)| chance)
+            .sum();
+        let total = fit + meant + MISFIT * (seen - fit - meant).max(0.0) + self.absence(place);
         for (class, chance, state) in fitting {
             let confidence = (path.doubt * chance / total).min(1.0);
             self.trail.push((
@@ -371,6 +352,7 @@ mod tests {
             chances: &chances,
             after_space: &after_space,
             is_one_value: false,
+            ends_early: false,
         };
         let matched = Pattern::new(expression).unwrap().search(&row).unwrap();
         let spelt = matched.iter().map(|one| {
