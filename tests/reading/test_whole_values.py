@@ -9,6 +9,7 @@ from PIL import Image, ImageDraw
 import charrec
 from charrec import _core
 from charrec.model import bundled_reader
+from charrec.model.reader import UNKNOWN
 from charrec.reading.analysis import Analysis
 from charrec.reading.decoder import Decoded, classes_of
 from charrec.reading.finder import Line
@@ -166,6 +167,19 @@ def test_a_unit_or_a_label_makes_no_doubt(written):
 @pytest.mark.parametrize("small", "²½")
 def test_a_small_numeral_is_never_surely_a_digit(small):
     assert found(f"12{small}", r"\d+", {small: {small: 0.6, "2": 0.4}}).endswith("?")
+
+
+@pytest.mark.parametrize("written", ["-$1,234.56", "48.20-", "($17.50)", "-$12 %"])
+def test_what_a_number_takes_in_is_not_left_out(written):
+    assert reader("number").reading(analysis(f"Fee {written} paid")).left_out == ("Fee", "paid")
+
+
+@pytest.mark.parametrize(
+    ("written", "rivals"),
+    [("86?", {"?": {"?": 0.06, UNKNOWN: 0.9}}), (f"86 {UNKNOWN}", {}), ("€ 86", {"€": {"€": 0.8}})],
+)
+def test_an_unclear_neighbour_that_may_change_the_value_makes_doubt(written, rivals):
+    assert found(written, "number", rivals) == "86?"
 
 
 def test_a_sign_outside_the_alphabet_is_not_read_but_makes_doubt():

@@ -17,6 +17,10 @@ from charrec.reading.placed import Phrase, Placed, spelt
 _COLUMN_GAP = 1.5
 # A display has its minus in a fixed place, up to this many heights before the first digit.
 MINUS_REACH = 3.0
+# Below this confidence, a character beside a match is as good as an unknown shape.
+_ILLEGIBLE = 0.1
+# Below this one, a currency sign may hide a minus that touches it, as in -€.
+_CLEAR = 0.9
 
 _LETTER = r"[^\W\d_]"
 _MINUS = "[-\u2212\u2013\u2014]"
@@ -36,7 +40,7 @@ _BONDS = [
     r"(?<![\d/:.,])\d{1,3}(?: \d{3})+(?!\d)",  # 1 234 567
     r"(?<![\d/:.,])\d+ \d\d?/\d\d?(?![\d/])",  # 1 1/2
     rf"\d(?:{_RAISED}| ?{_FRACTION})",  # 10², 5½
-    rf"\d{UNKNOWN}|{UNKNOWN}\d",  # a shape that may be either of those, or a sign
+    rf"\d ?{UNKNOWN}(?!\w)|{UNKNOWN}\d",  # a shape that may be either of those, or a sign
     r"\d[eE][-+]\d",  # 1e-3
     r"\d ?[x×] ?10(?![0.,\s]|$)",  # 3 × 10^6, but not 3 × 100
     rf"\d[OoI](?!{_LETTER})|(?<!{_LETTER})[OoIl]\d",  # 12O, where the O is a 0
@@ -72,7 +76,7 @@ class Context:
     ) -> None:
         """The value `stands_alone` on a display or in a field."""
         self._row, self._matches, self._stands_alone = row, matches, stands_alone
-        texts, gaps = [one.answer.text for one in row], _gaps(row, stands_alone)
+        texts, gaps = [_as_seen(one.answer) for one in row], _gaps(row, stands_alone)
         for match in matches:
             first, *others = match.places
             texts[first] = "".join(
@@ -101,8 +105,15 @@ class Context:
             ends = set(self._span(match))
             has_letter = not are_numbers and any(map(str.isalpha, spelt(match.characters)))
             is_cut = bool(ends & bonded or (has_letter and ends & in_word))
-            phrases.append(match._replace(is_whole=match.is_whole and not is_cut))
+            is_whole = match.is_whole and not is_cut and not self._may_hide_minus(match)
+            phrases.append(match._replace(is_whole=is_whole))
         return phrases
+
+    def _may_hide_minus(self, match: Phrase) -> bool:
+        if not match.places.start or spelt(match.characters).startswith("-"):
+            return False
+        before = self._row[match.places.start - 1].answer
+        return bool(re.fullmatch(_CURRENCY_SIGN, before.text)) and _is_below(before, _CLEAR)
 
     def _span(self, match: Phrase) -> tuple[int, int]:
         return self._starts[match.places[0]], self._ends[match.places[-1]]
@@ -148,11 +159,20 @@ class Context:
         confidence = written.answer.confidence
         minus = Placed(Answer("-", confidence, (("-", confidence),)), written.box, True)
         first, *others = number.characters
-        places = range(self._place(start), self._place(end - 1) + 1)
+        places = range(self._place(start), max(self._place(end - 1) + 1, number.places.stop))
         return Phrase([minus, first._replace(after_space=False), *others], places)
 
     def _place(self, offset: int) -> int:
         return bisect_right(self._ends, offset)
+
+
+def _as_seen(answer: Answer) -> str:
+    return UNKNOWN if _is_below(answer, _ILLEGIBLE) else answer.text
+
+
+def _is_below(answer: Answer, confidence: float) -> bool:
+    """What lies outside the alphabet has no confidence, however clear it is."""
+    return answer.confidence < confidence and not answer.is_left_out
 
 
 def _gaps(row: Sequence[Placed], stands_alone: bool) -> list[str]:
