@@ -3,9 +3,8 @@
 import json
 import shutil
 import tomllib
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import partial
-from importlib import import_module
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,6 +13,7 @@ import msgspec
 from charrec import files
 from charrec.errors import CharrecError, FileError, OptionError, naming, parsing, suggestion
 from charrec.files import PathLike
+from charrec.reading.forms.checks import Check, check_named
 from charrec.reading.pages import Page, open_document
 from charrec.reading.patterns import Pattern
 from charrec.reading.results import Box
@@ -25,7 +25,7 @@ _OWN_COLUMNS = ("file", "page", "doubtful")
 class Field(NamedTuple):
     box: Box
     pattern: Pattern | None
-    is_valid: Callable[[str], bool] | None
+    is_valid: Check | None
 
 
 class Form(NamedTuple):
@@ -116,18 +116,7 @@ def _field(settings: _Field, reference: Page) -> Field:
     except CharrecError as error:
         raise OptionError(str(error).replace("`pattern`", "its pattern")) from None
     return Field(
-        Box.scaled(settings.box, 1), pattern, _validator(settings.check) if settings.check else None
+        Box.scaled(settings.box, 1),
+        pattern,
+        check_named(settings.check) if settings.check else None,
     )
-
-
-def _validator(name: str) -> Callable[[str], bool]:
-    try:
-        is_valid = getattr(import_module(f"stdnum.{name}"), "is_valid", None)
-    except ImportError:
-        is_valid = None
-    if is_valid is None:
-        raise OptionError(
-            f"python-stdnum has no check {name!r}; "
-            "it has luhn, iban, ean, isbn, verhoeff, us.ssn and others"
-        )
-    return lambda text: bool(is_valid(text.replace(" ", "")))
