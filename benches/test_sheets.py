@@ -138,4 +138,5 @@ def test_generated_forms(report, tmp_path, monkeypatch, hands):
         "%",
         at_most=0.5,
     )
+    report(f"forms in {hands}: doubtful", 100 * marks[:, 1].mean(), "%")
     report_time(report, f"forms in {hands}", seconds, pages)

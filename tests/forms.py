@@ -1,10 +1,12 @@
-"""A form with a comb, a line and a box, and copies of it that are filled in."""
+"""Drawn forms, and copies of them that are filled in."""
 
 from pathlib import Path
 
+import numpy as np
 from PIL import Image, ImageDraw
 
-from tests.drawings import face_of
+import charrec
+from tests.drawings import face_of, photographed
 
 FORM = r"""
 reference = "blank.png"
@@ -49,3 +51,66 @@ def save_form(reference=None, text=FORM):
     (reference or filled()).save("blank.png")
     Path("form.toml").write_text(text)
     return "form.toml"
+
+
+def save_boxes(reference, boxes, pattern):
+    """A form whose fields are named f0, f1 and so on."""
+    rule = f"pattern = '{pattern}'\n" if pattern else ""
+    fields = (f"[fields.f{n}]\nbox = {list(box)}\n{rule}" for n, box in enumerate(boxes))
+    return save_form(reference, 'reference = "blank.png"\n' + "".join(fields))
+
+
+FACES = ("DejaVuSans.ttf", "DejaVuSerif.ttf", "DejaVuSansMono.ttf", "STIXGeneral.ttf")
+LABELS = ("Amount", "Postage", "Deposit", "Balance", "Refund")
+
+
+class Column:
+    """A form of like boxes, one below the other, in a face and size that the seed chooses."""
+
+    def __init__(self, seed, labels=LABELS, title="Statement of account"):
+        random = np.random.default_rng(seed)
+        self.seed, self.labels, self.title = seed, labels, title
+        self.unit = unit = int(random.integers(44, 72))
+        self.face = face_of(FACES[seed % len(FACES)], round(0.58 * unit))
+        self.pitch = round(unit * random.uniform(1.3, 1.6))
+        self.boxes = [
+            (5 * unit, top, 12 * unit, top + unit)
+            for top in range(3 * unit, 3 * unit + len(labels) * self.pitch, self.pitch)
+        ]
+
+    def page(self, values=(), lowered=0):
+        """The boxes and their labels may be `lowered`, as on a reprint."""
+        unit = self.unit
+        picture = Image.new("L", (18 * unit, 14 * unit), 255)
+        draw = ImageDraw.Draw(picture)
+        draw.text((unit / 2, unit / 2), self.title, 0, face_of("DejaVuSans-Bold.ttf", 0.7 * unit))
+        draw.text((unit / 2, 13 * unit), "Keep a copy for your own records.", 0, self.face)
+        for row, (left, top, right, bottom) in enumerate(self.boxes):
+            self.write(picture, self.labels[row], unit / 2, row, lowered)
+            draw.rectangle((left, top + lowered, right, bottom + lowered), None, 0, 2)
+        for row, value in enumerate(values):
+            self.write(picture, value, 5.3 * unit, row, lowered)
+        return picture
+
+    def write(self, picture, text, x, row, lowered=0):
+        y = self.boxes[row][1] + self.unit / 2 + lowered
+        ImageDraw.Draw(picture).text((x, y), text, 0, self.face, "lm")
+
+    def read(self, picture, reference=None, boxes=None, pattern="number"):
+        """The fields of a photo of a page."""
+        form = save_boxes(reference or self.page(), boxes or self.boxes, pattern)
+        return charrec.read_form(photographed(picture, self.seed, 2, 0.02), form)
+
+    def comb(self, template, digits="", gap=0.45):
+        """A page with a comb below the boxes, and the comb's box. Each # is a cell."""
+        picture, unit, written = self.page(), self.unit, iter(digits)
+        draw, x, top = ImageDraw.Draw(picture), 5 * unit, round(11.4 * unit)
+        for mark in template:
+            width = unit * (0.75 if mark == "#" else gap)
+            if mark == "#":
+                draw.rectangle((x, top, x + width, top + unit), None, 0, 2)
+            text = next(written, "") if mark == "#" else mark
+            face = face_of("DejaVuSans.ttf", 0.7 * unit)
+            draw.text((x + width / 2, top + 0.78 * unit), text, 0, face, "ms")
+            x += width
+        return picture, (5 * unit, top, round(x), top + unit)

@@ -12,6 +12,7 @@ from charrec.reading import Box, Cell, Character
 from charrec.reading.forms import Fields
 from charrec.reading.forms.boxes import empty_boxes
 from charrec.reading.forms.checks import checked
+from charrec.reading.forms.placement import masked_correlation
 from tests.drawings import photographed, table_picture
 from tests.forms import FORM, filled, save_form
 
@@ -60,6 +61,16 @@ def test_a_field_is_found_where_a_reprint_has_moved_it():
     picture = filled(**VALUES)
     picture.paste(picture.crop((200, 140, 700, 216)), (235, 140))
     assert values(charrec.read_form(picture, save_form())) == VALUES
+
+
+def test_masked_correlation_is_that_of_the_pixels_under_the_mask():
+    random = np.random.default_rng(0)
+    image, template = random.random((14, 16), np.float32), random.random((9, 10), np.float32)
+    mask = random.random(template.shape) < 0.7
+    windows = np.lib.stride_tricks.sliding_window_view(image, template.shape)
+    plain = [[np.corrcoef(one[mask], template[mask])[0, 1] for one in row] for row in windows]
+    assert np.allclose(masked_correlation(image, template, np.float32(mask)), plain, atol=1e-4)
+    assert not masked_correlation(0 * image, template, np.float32(mask)).any()
 
 
 def test_a_field_that_the_picture_cuts_is_read_with_doubt():

@@ -6,7 +6,7 @@ most of it wins.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -14,20 +14,30 @@ import cv2
 import numpy as np
 
 from charrec.arrays import Floats, Grey, Indices, Singles
+from charrec.reading.forms.patch import Area
 from charrec.reading.pages import Page
-from charrec.reading.results import Box
 
 # Pages are compared at about this many pixels.
-_PIXELS, _KEYPOINTS, _MIN_MATCHES = 400_000, 1000, 9
-# Ink is up to this wide, in those pixels, and matches ink that lies within this many.
-_STROKE, _NEAR = 9, 2
-# A guess that matches this share of the ink ends the search. One within the second is as good.
-_CONVINCING, _CLOSE = 0.75, 0.05
-# A field is sought within so many of its shorter sides. Each costs this much correlation.
-_FIELD_REACH, _SHIFT_COST = 1.0, 0.2
+_PIXELS = 400_000
+# The most corners that are taken from a page.
+_KEYPOINTS = 1000
+# Fewer matching corners give no guess.
+_MIN_MATCHES = 9
+# Ink is up to this wide, in those pixels.
+_STROKE = 9
+# Ink matches ink that lies within this many pixels.
+_NEAR = 2
+# A guess with this agreement ends the search.
+_CONVINCING = 0.75
+# Two agreements that differ by less are as good as each other.
+_CLOSE = 0.05
+# A field's frame may lie this far inside its box, in shorter sides of the box.
+_RIM = 0.15
+# A guess may be off by whole rows or columns up to this many pixels.
+_SLIDE = 64
 _STOP = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 25, 1e-3)
 
-_Guesses = dict[int | None, Floats]
+_Guesses = list[tuple[int | None, Floats]]
 
 
 class Alignment(NamedTuple):
@@ -64,45 +74,55 @@ class Sketch:
         self.points = np.array([point.pt for point in points], np.float32)
 
 
-def align(reference: Sketch, page: Sketch, turn_of_text: Callable[[], int]) -> Alignment:
-    """A grid may fit either way up. Then the page is read, for the turn that sets it upright."""
-    found = [Alignment(np.eye(3), -1.0, None)]
+class Reference(Sketch):
+    """The sketch of a form's reference, which knows where the fields are."""
+
+    def __init__(self, page: Page, boxes: Sequence[Area]) -> None:
+        super().__init__(page)
+        self.boxes = boxes
+        """Of the fields, in pixels of the page."""
+        self.is_fixed = self.without(boxes)
+        """0 inside the fields, whose ink differs from copy to copy."""
+
+    def without(self, boxes: Sequence[Area]) -> Grey:
+        """A mask of all but the insides of some boxes."""
+        mask = np.ones(self.ink.shape, np.uint8)
+        for box in map(self.reduced, boxes):
+            rim = max(1, round(_RIM * min(box.width, box.height)))
+            mask[box.grown(-rim, -rim).window] = 0
+        return mask
+
+    def reduced(self, box: Area) -> Area:
+        return Area(*map(round, box.scaled(self.zoom)))
+
+
+def align(reference: Reference, page: Sketch) -> list[Alignment]:
+    """The candidates, best first."""
+    found = []
     for guesses, levels in _guesses(reference, page):
-        for turn, guess in guesses.items():
+        for turn, guess in guesses:
             for matrix in (guess, _refined(reference, page, guess, levels)):
                 found.append(Alignment(matrix, _agreement(reference, page, matrix), turn))
         found.sort(key=lambda one: -one.agreement)
-        if found[0].agreement > _CONVINCING:
+        if found and found[0].agreement > _CONVINCING:
             break
     best = found[0]
-    close = {one.turn for one in found if one.agreement > best.agreement - _CLOSE}
-    if best.turn is None or close <= {0, None}:
-        return best
-    turn = turn_of_text()
-    return next((one for one in found if one.turn == turn), best)
+    slid = _slid(reference, page, best.matrix)
+    if slid is not best.matrix or best.agreement < _CONVINCING:
+        matrix = _refined(reference, page, slid, (4, 2))
+        found.append(Alignment(matrix, _agreement(reference, page, matrix), best.turn))
+    return sorted(found, key=lambda one: -one.agreement)
 
 
-def field_shift(reference: Sketch, laid_over: Singles, box: Box) -> Floats:
-    """How far the print around a field lies off, where the paper is bent or a reprint has moved
-    it. In the small picture."""
-    left, top, right, bottom = (np.array(box) * reference.zoom).round().astype(int).tolist()
-    side = max(5, min(bottom - top, right - left))
-    reach, rim = round(_FIELD_REACH * side), side // 4
-    rows, columns = (
-        slice(max(0, top - side), bottom + side),
-        slice(max(0, left - side), right + side),
-    )
-    around = reference.ink.copy()
-    # The reference may be filled in, too.
-    around[top + rim : bottom - rim, left + rim : right - rim] = 0
-    padded = np.pad(laid_over, reach)
-    searched = padded[rows.start : rows.stop + 2 * reach, columns.start : columns.stop + 2 * reach]
-    scores = cv2.matchTemplate(searched, around[rows, columns], cv2.TM_CCOEFF_NORMED)
-    offsets = np.indices(scores.shape)[::-1] - reach
-    # Along a plain rule every shift fits, and in a grid so does the next cell. The smallest wins.
-    distances = np.hypot(*offsets) / side
-    best = np.unravel_index((scores - _SHIFT_COST * distances).argmax(), scores.shape)
-    return np.asarray(offsets[:, best[0], best[1]] * float(scores[best] > 0.3), float)
+def is_turn_open(candidates: Sequence[Alignment]) -> bool:
+    """Whether the ink leaves open which way up the page is, as that of a bare grid does."""
+    best = candidates[0]
+    close = {one.turn for one in candidates if one.agreement > best.agreement - _CLOSE}
+    return best.turn is not None and not close <= {0, None}
+
+
+def translation(x: float, y: float) -> Floats:
+    return np.array([[1, 0, x], [0, 1, y], [0, 0, 1]], float)
 
 
 def laid_over(reference: Sketch, page: Sketch, matrix: Floats) -> Singles:
@@ -120,28 +140,34 @@ def _guesses(reference: Sketch, page: Sketch) -> Iterator[tuple[_Guesses, tuple[
     for ours, theirs, levels in (
         (our_cells, their_cells, (8, 4)),
         (our_ink, their_ink, (8, 4)),
+        (_print_outline(reference), _print_outline(page), (4,)),
         (our_cells, their_ink, (8, 4)),
         (our_ink, their_cells, (8, 4)),
         (_frame(reference), _frame(page), (16, 8, 4)),
     ):
-        guesses: _Guesses = {
-            turn: cv2.getPerspectiveTransform(ours, np.roll(theirs, -turn // 90, axis=0))
+        guesses: _Guesses = [
+            (turn, cv2.getPerspectiveTransform(ours, np.roll(theirs, -turn // 90, axis=0)))
             for turn in ((90, 270) if is_turned else (0, 180))
-        }
+        ]
         yield guesses, levels
 
 
 def _by_corners(reference: Sketch, page: Sketch) -> _Guesses:
     if min(len(reference.points), len(page.points)) < _MIN_MATCHES:
-        return {}
+        return []
     pairs = cv2.BFMatcher(cv2.NORM_HAMMING).knnMatch(reference.descriptors, page.descriptors, 2)
     clear = [first for first, second in pairs if first.distance < 0.85 * second.distance]
     if len(clear) < _MIN_MATCHES:
-        return {}
+        return []
     ours = reference.points[[one.queryIdx for one in clear]]
     theirs = page.points[[one.trainIdx for one in clear]]
-    matrix, _ = cv2.findHomography(ours, theirs, cv2.USAC_MAGSAC, 3.0)
-    return {} if matrix is None else {None: matrix}
+    perspective, _ = cv2.findHomography(ours, theirs, cv2.USAC_MAGSAC, 3.0)
+    # Where only a heading matches, a perspective is wild away from it, and a similarity is not.
+    similarity, _ = cv2.estimateAffinePartial2D(ours, theirs)
+    guesses: _Guesses = [] if perspective is None else [(None, perspective)]
+    if similarity is not None:
+        guesses.append((None, np.vstack([similarity, [0, 0, 1]])))
+    return guesses
 
 
 def _frame(sketch: Sketch) -> Singles:
@@ -162,6 +188,13 @@ def _cells_outline(sketch: Sketch) -> Singles:
 def _ink_outline(sketch: Sketch) -> Singles:
     """Of the largest piece of ink, which serves where a faint rule leaves cells open."""
     return _corners(sketch, _contours(sketch, cv2.RETR_EXTERNAL)[0])
+
+
+def _print_outline(sketch: Sketch) -> Singles:
+    """Of all the ink but specks, which serves where the boxes stand apart."""
+    shapes = _contours(sketch, cv2.RETR_EXTERNAL)[0]
+    large = [shape for shape in shapes if cv2.contourArea(shape) > _STROKE**2]
+    return _corners(sketch, [np.vstack(large)] if large else [])
 
 
 def _contours(sketch: Sketch, mode: int) -> Any:
@@ -200,14 +233,26 @@ def _refined(reference: Sketch, page: Sketch, matrix: Floats, levels: tuple[int,
     return matrix
 
 
+def _slid(reference: Reference, page: Sketch, matrix: Floats) -> Floats:
+    """Among like boxes, refinement may settle a row off. This moves it to the best place."""
+    ours, theirs = map(
+        cv2.pyrDown, (reference.ink * reference.is_fixed, laid_over(reference, page, matrix))
+    )
+    reach = _SLIDE // 2
+    scores = cv2.matchTemplate(np.pad(theirs, reach), ours, cv2.TM_CCOEFF)
+    shift = 2 * (np.array(cv2.minMaxLoc(scores)[3]) - reach)
+    return matrix @ translation(*shift) if np.abs(shift).max() > _NEAR else matrix
+
+
 def _warped(ink: Singles, matrix: Floats, size: Sequence[int]) -> Singles:
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
     return np.asarray(cv2.warpPerspective(ink, matrix, size, flags=flags))
 
 
-def _agreement(reference: Sketch, page: Sketch, matrix: Floats) -> float:
+def _agreement(reference: Reference, page: Sketch, matrix: Floats) -> float:
     ours, theirs = (
-        (ink > 0.4).astype(np.uint8) for ink in (reference.ink, laid_over(reference, page, matrix))
+        (ink > 0.4) & reference.is_fixed
+        for ink in (reference.ink, laid_over(reference, page, matrix))
     )
     shares = []
     for one, other in ((ours, theirs), (theirs, ours)):
