@@ -77,3 +77,23 @@ def test_a_training_step(report):
         beside=f"{1e3 * best[1]:.0f} ms against {1e3 * peer:.0f} ms",
     )
     report("a step of the recogniser, two threads", best[1] / best[2], "x", at_least=1.7)
+
+
+@pytest.mark.parametrize(
+    ("name", "size", "count"),
+    [("short strips", (32, 60), 200), ("long strips", (32, 1200), 10), ("a tile", (768, 768), 1)],
+)
+def test_inference_in_eight_bits(report, name, size, count):
+    model = bundled_reader()
+    network = model.recogniser if size[0] == 32 else model.finder
+    images = list(np.random.default_rng(0).standard_normal((count, *size), np.float32))
+    quantised = network.quantised()
+
+    def best(run, threads):
+        with limit_threads(threads):
+            return min(timeit.repeat(lambda: run(images), number=1, repeat=7))
+
+    floats, one, two = best(network, 1), best(quantised, 1), best(quantised, 2)
+    times = f"{1e3 * one:.0f} ms against {1e3 * floats:.0f} ms"
+    report(f"8 bits beside f32, {name}", floats / one, "x", at_least=2.5, beside=times)
+    report(f"8 bits, {name}, two threads", one / two, "x", at_least=1.7)

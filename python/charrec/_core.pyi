@@ -14,6 +14,7 @@ __all__ = [
     "Pattern",
     "Pool",
     "Pyramid",
+    "QuantisedNetwork",
     "conv_initial",
     "conv_predict",
     "conv_train",
@@ -86,6 +87,11 @@ def conv_train(
     moments: tuple[Singles, Singles, int],
     progress: Callable[[dict[str, Any]], object] | None,
 ) -> dict[str, Any]: ...
+
+@final
+class QuantisedNetwork:
+    def __new__(cls, layers: Sequence[_Settings], weights: Singles) -> Self: ...
+    def __call__(self, images: Sequence[Singles]) -> list[Singles]: ...
 
 @final
 class Pyramid:

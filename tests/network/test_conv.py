@@ -1,7 +1,9 @@
 import numpy as np
+import pytest
 from scipy.signal import correlate2d
 
 from charrec import limit_threads
+from charrec.errors import CharrecError
 from charrec.network.conv import (
     ChannelLoss,
     ConvNetwork,
@@ -47,3 +49,65 @@ def test_two_runs_with_adams_state_are_one_run(random):
             network.train([image], targets, epochs=3, lr=0.5, lr_final=0.5)
     np.testing.assert_allclose(parted.weights, whole.weights, atol=1e-6)
     assert np.abs(forgetful.weights - whole.weights).max() > 1e-3
+
+
+def varied_network(random):
+    """Has every feature of a layer, and channels that fill no whole register. Strides make 4."""
+
+    def layer(channels=None, **others):
+        kernel, dilation = tuple(random.integers(1, 5, 2).tolist()), int(random.integers(1, 4))
+        channels = channels or int(random.integers(8, 70))
+        return Convolution(channels, kernel, dilation=dilation, **others)
+
+    first, second = layer(stride=(2, 2)), layer(stride=(2, 2))
+    layers = [
+        first,
+        second,
+        layer(second.channels, skip=2),
+        layer(first.channels, upscale=2, skip=1, relu=bool(random.integers(2))),
+        layer(stride=(2, 1)),
+        layer(3, upscale=int(random.integers(1, 4)), relu=False),
+    ]
+    network = ConvNetwork.initial(layers, int(random.integers(1000)))
+    for weights in network.layer_weights():
+        weights[0] = random.normal(0, 0.1, weights.shape[1])
+    return network
+
+
+def varied_images(random):
+    sizes = [(4, 4), (8, 12), (8, 4), (8, 300), (8, 20), (132, 260), (4, 8)]
+    return [np.float32(random.normal(0, random.choice([0.3, 1, 30]), size)) for size in sizes]
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_eight_bits_give_nearly_what_floats_give(seed):
+    random = np.random.default_rng(seed)
+    network, images = varied_network(random), varied_images(random)
+    for found, expected in zip(network.quantised()(images), network(images), strict=True):
+        assert (found.shape, found.dtype) == (expected.shape, expected.dtype)
+        assert np.abs(found - expected).max() < 0.1 * np.abs(expected).max()
+        assert np.linalg.norm(found - expected) < 0.06 * np.linalg.norm(expected)
+
+
+def test_eight_bits_give_the_same_in_any_batch_and_on_any_number_of_threads(random):
+    network, images = varied_network(random), varied_images(random)
+    with limit_threads(1):
+        alone = [network.quantised()([image])[0] for image in images]
+    quantised = network.quantised()
+    for order in (np.arange(len(images)), random.integers(len(images), size=20)):
+        for index, found in zip(order, quantised([images[n] for n in order]), strict=True):
+            np.testing.assert_array_equal(found, alone[index])
+
+
+def test_eight_bits_take_silent_units_and_blank_images():
+    network = ConvNetwork.initial([Convolution(4), Convolution(2, relu=False)])
+    last = network.layer_weights()[1]
+    last[0], last[1:, 0] = (2, -3), 0
+    [found] = network.quantised()([np.zeros((3, 5), np.float32)])
+    np.testing.assert_array_equal(found, np.broadcast_to([2, -3], (3, 5, 2)))
+    assert network.quantised()([]) == []
+
+
+def test_eight_bits_refuse_an_image_that_a_stride_does_not_divide(random):
+    with pytest.raises(CharrecError, match="6 by 4 does not fit"):
+        varied_network(random).quantised()([np.zeros((4, 6), np.float32)])

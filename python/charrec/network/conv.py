@@ -86,6 +86,13 @@ class ConvNetwork:
         """Each image's outputs, by row, column and channel."""
         return _core.conv_predict(_plain(self.layers), self.weights, images)
 
+    def quantised(self) -> Callable[[Sequence[Singles]], list[Singles]]:
+        """The network as it is now, in 8 bits: faster, and called in the same way.
+
+        An image's outputs are the same on any processor, on any number of threads and in any batch.
+        """
+        return _core.QuantisedNetwork(_plain(self.layers), self.weights)
+
     def train(
         self,
         images: Sequence[Singles],

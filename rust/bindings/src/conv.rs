@@ -1,4 +1,4 @@
-use charrec_core::net::conv::{self, Architecture, Convolution, Image, Size};
+use charrec_core::net::conv::{self, Architecture, Convolution, Image, Maps, Size};
 use charrec_core::train::{
     AdamWParameters, ChannelLoss, MapTarget, Moments, Stopping, Target, Transcript, train_conv,
 };
@@ -35,6 +35,15 @@ fn views<'a>(images: &'a [PyReadonlyArray2<f32>]) -> PyResult<Vec<Image<'a, f32>
     images.iter().map(view).collect()
 }
 
+fn arrays(
+    py: Python<'_>,
+    outputs: Vec<Maps<f32>>,
+    channels: usize,
+) -> PyResult<Vec<Bound<'_, PyArray3<f32>>>> {
+    let array = |Maps { size, values }| values.into_pyarray(py).reshape([size.0, size.1, channels]);
+    outputs.into_iter().map(array).collect()
+}
+
 #[pyfunction]
 pub fn conv_weight_count(layers: Layers) -> PyResult<usize> {
     Ok(Architecture::new(layers.0).map_err(raise)?.weight_count())
@@ -60,10 +69,32 @@ pub fn conv_predict<'py>(
     let architecture = Architecture::new(layers.0).map_err(raise)?;
     let (weights, images) = (values(&weights)?, views(&images)?);
     let outputs = pool::run(py, |cancel| conv::predict(&architecture, weights, &images, cancel))?;
-    let array = |conv::Maps { size, values }: conv::Maps<f32>| {
-        values.into_pyarray(py).reshape([size.0, size.1, architecture.outputs()])
-    };
-    outputs.into_iter().map(array).collect()
+    arrays(py, outputs, architecture.outputs())
+}
+
+/// A network whose weights are rounded and packed for inference in 8 bits.
+#[pyclass(frozen, module = "charrec._core")]
+pub struct QuantisedNetwork(conv::QuantisedNetwork);
+
+#[pymethods]
+impl QuantisedNetwork {
+    #[new]
+    fn new(py: Python, layers: Layers, weights: PyReadonlyArray1<f32>) -> PyResult<Self> {
+        let architecture = Architecture::new(layers.0).map_err(raise)?;
+        let weights = values(&weights)?;
+        pool::run(py, |_| conv::QuantisedNetwork::new(architecture, weights)).map(Self)
+    }
+
+    /// For each image, its outputs by row, column and channel.
+    fn __call__<'py>(
+        &self,
+        py: Python<'py>,
+        images: Vec<PyReadonlyArray2<f32>>,
+    ) -> PyResult<Vec<Bound<'py, PyArray3<f32>>>> {
+        let images = views(&images)?;
+        let outputs = pool::run(py, |cancel| self.0.predict(&images, cancel))?;
+        arrays(py, outputs, self.0.architecture().outputs())
+    }
 }
 
 /// `moments` are Adam's two running means and its count of steps. The result has the new ones.

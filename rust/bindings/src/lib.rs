@@ -13,7 +13,9 @@ mod training;
 #[pyo3::pymodule]
 mod _core {
     #[pymodule_export]
-    use crate::conv::{conv_initial, conv_predict, conv_train, conv_weight_count};
+    use crate::conv::{
+        QuantisedNetwork, conv_initial, conv_predict, conv_train, conv_weight_count,
+    };
     #[pymodule_export]
     use crate::decoder::decode;
     #[pymodule_export]

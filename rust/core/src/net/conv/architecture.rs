@@ -51,6 +51,13 @@ impl Convolution {
         Size(rows * self.upscale, columns * self.upscale)
     }
 
+    /// The zeros that the kernel reads above and to the left of its input, then below and to the right.
+    pub fn padding(&self) -> (Size, Size) {
+        let rows = self.kernel.0.saturating_sub(self.stride.0);
+        let columns = ((self.kernel.1 - 1) * self.dilation + 1).saturating_sub(self.stride.1);
+        (Size(rows / 2, columns / 2), Size(rows.div_ceil(2), columns.div_ceil(2)))
+    }
+
     /// The values that one place gives.
     pub fn units(&self) -> usize {
         self.channels * self.upscale * self.upscale

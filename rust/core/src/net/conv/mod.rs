@@ -6,6 +6,7 @@
 mod architecture;
 mod pass;
 mod patches;
+mod quantised;
 #[cfg(test)]
 mod tests;
 
@@ -13,6 +14,7 @@ use rayon::prelude::*;
 
 pub use architecture::{Architecture, Convolution, Size};
 pub(crate) use pass::Pass;
+pub use quantised::QuantisedNetwork;
 
 use crate::{Cancel, Real, Result};
 
@@ -40,12 +42,7 @@ pub fn predict<T: Real>(
     cancel: &Cancel,
 ) -> Result<Vec<Maps<T>>> {
     architecture.check(weights.len(), images)?;
-    let mut gathered = 0;
-    let groups = images.split_inclusive(|image| {
-        gathered = if gathered >= GROUP_PIXELS { 0 } else { gathered } + image.pixels.len();
-        gathered >= GROUP_PIXELS
-    });
-    let outputs = groups.collect::<Vec<_>>().into_par_iter().map_init(
+    let outputs = groups(images).collect::<Vec<_>>().into_par_iter().map_init(
         || Pass::new(architecture),
         |pass, group| {
             cancel.check()?;
@@ -57,4 +54,13 @@ pub fn predict<T: Real>(
         },
     );
     Ok(outputs.collect::<Result<Vec<Vec<_>>>>()?.into_iter().flatten().collect())
+}
+
+/// The images that go through the network together.
+fn groups<'a, T>(images: &'a [Image<'a, T>]) -> impl Iterator<Item = &'a [Image<'a, T>]> {
+    let mut gathered = 0;
+    images.split_inclusive(move |image| {
+        gathered = if gathered >= GROUP_PIXELS { 0 } else { gathered } + image.pixels.len();
+        gathered >= GROUP_PIXELS
+    })
 }

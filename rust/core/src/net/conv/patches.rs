@@ -77,7 +77,7 @@ impl<'a> Patches<'a> {
     fn each_stretch(&self, places: Range<usize>, mut visit: impl FnMut(Stretch)) {
         let Convolution { kernel, stride, dilation, .. } = *self.layer;
         let span = (kernel.1 - 1) * dilation + 1;
-        let padding = (kernel.0.saturating_sub(stride.0) / 2, span.saturating_sub(stride.1) / 2);
+        let padding = self.layer.padding().0;
         let (mut place, mut in_matrix) = (places.start, 0);
         while place < places.end {
             let image = self.images.partition_point(|&(_, first, _)| first <= place) - 1;
