@@ -105,7 +105,9 @@ class FieldReader:
             area = self._extent(lines, self._wide_stencil.ink(grey, to_page))
             crop, is_unsure = self._crop(grey, to_page, area), True
         marks = [one._replace(area=crop.patch.inward(one.area)) for one in printed]
-        rows = [kept for row in crop.rows if (kept := separators.without(row, marks))]
+        rows = [
+            kept for row in crop.rows if (kept := separators.without(row, marks, self._classes))
+        ]
         values, lacks_point = self._values(rows, marks)
         has_ink = self._has_ink(ink, printed)
         if not values:

@@ -30,6 +30,8 @@ _RULE = 29
 _FRAME = 41
 # Ink that holds a square of this side is a blot, and no rule.
 _SOLID = 9
+# Ink that holds a square of this side is a tint: not even small, blurred writing does.
+_TINT = 17
 # The page is moved by up to this much to fit the reference.
 _FIT = 6
 # Print on the page lies within this of the reference's.
@@ -114,7 +116,10 @@ class Stencil:
         # On bent paper, a frame leaves the reference's.
         strayed = _dilated(_rules(ink, _FRAME), 1)
         strayed[self._core.window] = 0
-        written = _without_specks(ink & (1 - (self._printed | strayed)))
+        # A tint beside the box may be far darker on one copy than on another.
+        tint = _dilated(_opened(_binary(darkness, _FAINT), _TINT, _TINT), 1)
+        tint[self._core.grown(_RIM, _RIM).window] = 0
+        written = _without_specks(ink & (1 - (self._printed | strayed | tint)))
         # A stroke that meets a rule gets back what the rule and its tolerance took.
         written = ink & cv2.dilate(written, np.ones((2 * _RULE_REACH + 1, 1), np.uint8))
         return Ink(Mask(self._patch, written).pieces(), loose)
@@ -175,11 +180,13 @@ def _threshold(darkness: Singles, share: float) -> float:
 
 
 def _rules(ink: Grey, length: int = _RULE) -> Grey:
-    across, down, solid = (
-        cv2.morphologyEx(ink, cv2.MORPH_OPEN, np.ones(shape, np.uint8))
-        for shape in ((1, length), (length, 1), (_SOLID, _SOLID))
-    )
-    return np.asarray((across | down) & (1 - solid))
+    across, down = _opened(ink, 1, length), _opened(ink, length, 1)
+    return np.asarray((across | down) & (1 - _opened(ink, _SOLID, _SOLID)))
+
+
+def _opened(ink: Grey, height: int, width: int) -> Grey:
+    """The ink in which a rectangle fits."""
+    return np.asarray(cv2.morphologyEx(ink, cv2.MORPH_OPEN, np.ones((height, width), np.uint8)))
 
 
 def _without_specks(ink: Grey) -> Grey:

@@ -78,19 +78,23 @@ def present(separators: Sequence[Separator], ink: Ink, unit: float) -> list[Sepa
     ]
 
 
-def without(row: Sequence[Decoded], separators: Sequence[Separator]) -> list[Decoded]:
-    """A row without what the recogniser made of the printed separators."""
-    for _, area, _ in (one for one in separators if one.is_printed):
-        row = [
-            text.take(
-                np.flatnonzero(
-                    np.abs(_middles(text) - area.middle[0]) > max(area.width, area.height / 2) / 2
-                ),
-                False,
-            )
-            for text in row
-        ]
-    return [text for text in row if len(text)]
+def without(
+    row: Sequence[Decoded], separators: Sequence[Separator], classes: Sequence[str]
+) -> list[Decoded]:
+    """A row without what the recogniser made of the printed separators: any mark beside one, and
+    any character in the place of a slash or a colon, which may be read as a 1."""
+    kept = []
+    for text in row:
+        is_mark = np.array([not classes[n].isalnum() for n in text.chances.argmax(axis=1)])
+        is_separator = np.zeros(len(text), bool)
+        for mark, area, _ in (one for one in separators if one.is_printed):
+            distances = np.abs(_middles(text) - area.middle[0])
+            is_separator |= is_mark & (distances < area.width + area.height)
+            if mark in "/:":
+                is_separator |= distances < max(area.width, area.height / 2) / 2
+        if not is_separator.all():
+            kept.append(text.take(np.flatnonzero(~is_separator), parts_words=False))
+    return kept
 
 
 def inserted(
