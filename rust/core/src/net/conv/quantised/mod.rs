@@ -13,7 +13,7 @@ mod products;
 mod tests;
 
 use std::mem::take;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 
 use rayon::prelude::*;
 
@@ -26,6 +26,7 @@ pub struct QuantisedNetwork {
     architecture: Architecture,
     layers: Vec<Layer>,
     /// Kept between calls: fresh memory would add a fifth to the time of a large image.
+    /// Nothing waits for the lock, since a forked process may inherit it held.
     idle: Mutex<Vec<Buffers>>,
 }
 
@@ -55,16 +56,15 @@ impl QuantisedNetwork {
         // A bridge gives a thread one group at a time, even while it waits for help with a layer.
         outputs.iter_mut().par_bridge().try_for_each(|(group, maps)| {
             cancel.check()?;
-            let mut buffers = self.idle().pop().unwrap_or_default();
+            let idle = self.idle.try_lock().ok().and_then(|mut idle| idle.pop());
+            let mut buffers = idle.unwrap_or_default();
             *maps = self.forward(group, &mut buffers);
-            self.idle().push(buffers);
+            if let Ok(mut idle) = self.idle.try_lock() {
+                idle.push(buffers);
+            }
             Result::Ok(())
         })?;
         Ok(outputs.into_iter().flat_map(|(_, maps)| maps).collect())
-    }
-
-    fn idle(&self) -> MutexGuard<'_, Vec<Buffers>> {
-        self.idle.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Takes images of one height through the layers.
