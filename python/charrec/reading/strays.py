@@ -8,6 +8,7 @@ straight to the recogniser, and what is still left is reported as unread.
 import math
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -43,7 +44,7 @@ _OVERHANG = 0.8
 _STRENGTH = 0.6
 # A reading of a stray holds if one of its characters is some letter or digit with this probability.
 _LEGIBLE = 0.6
-# A lower stray, in pixels, may be dirt: it counts only if it is detected and read surely.
+# A lower stray, in pixels, may be dirt: it needs one reading that is legible, and gets no note.
 _MIN_WRITING_HEIGHT = 9
 
 
@@ -99,19 +100,16 @@ class StraySearch:
             return kept, unread
 
         found = self._accepted(self._read(self._detect(strays)), strays, claims)
-        # Ink under any answer is accounted for: that answer shows the doubt.
-        taken = self._claims(kept + found).boxes
-        strays = [
-            stray
-            for stray, is_taken in zip(strays, _touch(_sides(strays), taken), strict=True)
-            if not is_taken and stray.height >= _MIN_WRITING_HEIGHT
-        ]
+        # A stray under an unsure answer may be a piece of it, and that answer shows the doubt.
+        is_taken = _touch(_sides(strays), self._claims(kept + found).boxes)
+        strays = list(compress(strays, ~is_taken))
         attempts = self._read([stray.line() for stray in strays])
         found += self._accepted(attempts, strays, claims)
 
         taken = self._claims(found).boxes
         unread = _apart(unread, taken)
-        unread += _apart(attempts, np.vstack([taken, _bands(unread)]))
+        failed = [text for text in attempts if text.line.height >= _MIN_WRITING_HEIGHT]
+        unread += _apart(failed, np.vstack([taken, _bands(unread)]))
         kept = [self._without_signs_at(text, taken) for text in kept]
         return [*filter(len, kept), *found], unread
 
@@ -145,7 +143,7 @@ class StraySearch:
         return [
             text
             for text in choose(parts)[0]
-            if text.line.height >= _MIN_WRITING_HEIGHT or text.sureness.max() >= _SURE
+            if text.line.height >= _MIN_WRITING_HEIGHT or text.sureness.max() > _LEGIBLE
         ]
 
     def _claims(self, texts: Sequence[Decoded]) -> _Claims:
@@ -179,8 +177,7 @@ def _bands(texts: Sequence[Decoded]) -> Singles:
 
 def _apart(texts: Sequence[Decoded], boxes: Singles) -> list[Decoded]:
     """Those whose lines touch none of the boxes."""
-    touches = _touch(_bands(texts), boxes)
-    return [text for text, is_touched in zip(texts, touches, strict=True) if not is_touched]
+    return list(compress(texts, ~_touch(_bands(texts), boxes)))
 
 
 def _touch(some: Singles, others: Singles) -> Flags:

@@ -14,6 +14,7 @@ mod pattern;
 mod posterior;
 mod pyramid;
 mod rows;
+mod shapes;
 mod strays;
 mod strip;
 mod strokes;

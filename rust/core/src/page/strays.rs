@@ -1,9 +1,12 @@
 //! Stray ink: what has the size of text, lies on a plain ground, and is in no answer.
 
+use std::cmp::Reverse;
+
 use serde::Serialize;
 
 use super::Pyramid;
-use super::strokes::{INK, MAX_STROKE_LENGTH, PAPER, RULE, strokes, widened};
+use super::shapes::{Shape, shape};
+use super::strokes::{INK, MAX_STROKE_LENGTH, PAPER, strokes, widened};
 use crate::image::{Bounds, Component, Histogram, Plane, components, dilate};
 
 /// Ink within the box of an answer.
@@ -32,16 +35,12 @@ const MIN_LIGHT_CLARITY: f32 = 8.0;
 const MAX_CLUTTER: f32 = 0.08;
 /// The widest mark, in heights: a word whose letters touch.
 const MAX_WIDTH: usize = 8;
-/// The strokes of writing are at most this wide, in heights. A round speck has 0.39.
-const MAX_THICKNESS: f32 = 0.27;
-/// A mark that fills this share of the rectangle with its moments is a blot.
-const SOLID: f32 = 0.88;
-/// A bar that is at most this wide, in heights, may be a 1 or an I.
-const MAX_BAR_WIDTH: f32 = 0.45;
-/// A bar that is lower than this, in pixels, cannot be told from a speck.
-const MIN_BAR_HEIGHT: usize = 9;
-/// A hollow mark with four corners that is at least this wide, in heights, is a box and no 0.
-const MIN_FRAME_WIDTH: f32 = 0.8;
+/// A page with so many specks is dirty, or a picture.
+const MANY_SPECKS: usize = 8;
+/// A higher blot, in pixels, is no speck.
+const MAX_SPECK_HEIGHT: usize = 16;
+/// A mark up to this many times as high as those specks may be one more.
+const SPECK_VARIATION: f32 = 1.5;
 /// So many bars in a column are a dashed rule; it takes two more for each character among them.
 const MIN_DASHES: usize = 3;
 /// How far those are looked for above and below a bar, in its heights.
@@ -62,19 +61,6 @@ pub struct Stray {
     pub light: bool,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Shape {
-    Strokes,
-    /// Strokes that meet a rule.
-    OnRule,
-    /// One upright stroke.
-    Bar,
-    /// A bar that meets a rule, or is too short for a character.
-    Tick,
-    /// A tick box, or the box of one character.
-    Frame,
-}
-
 /// One patch of ink, in pixels of its level.
 #[derive(Clone, Copy)]
 struct Mark {
@@ -87,11 +73,10 @@ pub fn find_strays(pyramid: &Pyramid, answers: &[[f32; 4]]) -> Vec<Stray> {
     let mut strays = Vec::new();
     for (level, grey) in pyramid.levels().iter().enumerate().step_by(LEVEL_STEP) {
         let scale = (1 << level) as f32;
-        let min_height = if level == 0 { MIN_HEIGHT } else { MIN_COARSE_HEIGHT };
         for light in [false, true] {
             let mut kinds = strokes(grey, light);
             answers.iter().for_each(|sides| explain(&mut kinds, sides.map(|side| side / scale)));
-            let marks = writing(&marks(grey, kinds, light, min_height));
+            let marks = writing(&marks(grey, kinds, light, level));
             strays.extend(words(marks).iter().map(|word| Stray::new(word, scale, light)));
         }
     }
@@ -119,8 +104,9 @@ fn explain(kinds: &mut Plane<u8>, [left, top, right, bottom]: [f32; 4]) {
     }
 }
 
-fn marks(grey: &Plane<u8>, mut kinds: Plane<u8>, light: bool, min_height: usize) -> Vec<Mark> {
-    let mut shaped = Vec::new();
+fn marks(grey: &Plane<u8>, mut kinds: Plane<u8>, light: bool, level: usize) -> Vec<Mark> {
+    let min_height = if level == 0 { MIN_HEIGHT } else { MIN_COARSE_HEIGHT };
+    let (mut shaped, mut blots) = (Vec::new(), Vec::new());
     for patch in components(&kinds.map(|kind| u8::from(kind == INK || kind == EXPLAINED))) {
         let explained = patch.levels(&kinds).filter(|&kind| kind == EXPLAINED).count();
         if explained as f32 > EXPLAINED_SHARE * patch.area() as f32 {
@@ -134,14 +120,37 @@ fn marks(grey: &Plane<u8>, mut kinds: Plane<u8>, light: bool, min_height: usize)
         let fits = (min_height..=MAX_STROKE_LENGTH).contains(&bounds.height())
             && bounds.width() <= MAX_WIDTH * bounds.height();
         match if fits && !is_cut { shape(&patch, &kinds) } else { None } {
+            Some(Shape::Blot) => {
+                patch.fill(&mut kinds, CLUTTER);
+                blots.push(patch);
+            }
+            // Thin rules break up as a page shrinks, and leave such pieces.
+            Some(Shape::OnRule) if level > 0 => patch.fill(&mut kinds, CLUTTER),
             Some(shape) => shaped.push((patch, Mark { bounds, shape })),
             None => patch.fill(&mut kinds, CLUTTER),
         }
     }
-    shaped.retain(|(patch, mark)| {
-        mark.shape == Shape::Tick || stands_out(patch, grey, &kinds, light)
-    });
-    shaped.into_iter().map(|(_, mark)| mark).collect()
+    let is_clear = |patch: &Component| stands_out(patch, grey, &kinds, light);
+    shaped.retain(|(patch, mark)| mark.shape == Shape::Tick || is_clear(patch));
+    let mut marks: Vec<Mark> = shaped.into_iter().map(|(_, mark)| mark).collect();
+    // Dark specks pass only for bars, but highlights come in any shape.
+    let may_be_speck = |mark: &Mark| light || mark.shape == Shape::Bar;
+    if level == 0 && marks.iter().any(may_be_speck) {
+        let limit = SPECK_VARIATION * speck_height(blots, is_clear) as f32;
+        for mark in &mut marks {
+            if may_be_speck(mark) && mark.bounds.height() as f32 <= limit {
+                mark.shape = Shape::Tick;
+            }
+        }
+    }
+    marks
+}
+
+/// The height that many clear specks reach, or 0 on a clean page.
+fn speck_height(mut blots: Vec<Component>, is_clear: impl Fn(&Component) -> bool) -> usize {
+    blots.retain(|blot| blot.bounds.height() <= MAX_SPECK_HEIGHT);
+    blots.sort_by_key(|blot| Reverse(blot.bounds.height()));
+    blots.into_iter().filter(is_clear).nth(MANY_SPECKS - 1).map_or(0, |blot| blot.bounds.height())
 }
 
 /// Whether a patch differs clearly from plain paper around it. The details of a photo do not, nor
@@ -169,77 +178,6 @@ fn stands_out(patch: &Component, grey: &Plane<u8>, kinds: &Plane<u8>, light: boo
     contrast > MIN_CONTRAST.max(clarity * (high - low))
 }
 
-/// None for a speck or a crossing of rules. The patch must not touch the edge of the image.
-fn shape(patch: &Component, kinds: &Plane<u8>) -> Option<Shape> {
-    let (width, height) = (patch.bounds.width() as f32, patch.bounds.height() as f32);
-    let outline: Vec<_> = pixels(patch)
-        .flat_map(|(x, y)| [(x - 1, y), (x + 1, y), (x, y - 1), (x, y + 1)])
-        .filter(|&at| matches!(kinds[at], PAPER | RULE))
-        .collect();
-    let contact = outline
-        .iter()
-        .filter(|&&at| kinds[at] == RULE)
-        .map(|&(left, top)| Bounds { left, top, right: left + 1, bottom: top + 1 })
-        .reduce(Bounds::union);
-    if 2.0 * patch.area() as f32 / outline.len() as f32 > MAX_THICKNESS * height {
-        return None;
-    }
-    if width <= MAX_BAR_WIDTH * height && is_one_stroke(patch) {
-        let is_tick = contact.is_some() || patch.bounds.height() < MIN_BAR_HEIGHT;
-        return Some(if is_tick { Shape::Tick } else { Shape::Bar });
-    }
-    if is_frame(patch) {
-        return Some(Shape::Frame);
-    }
-    if solidity(patch) > SOLID {
-        return None;
-    }
-    match contact {
-        None => Some(Shape::Strokes),
-        // A character stands on one rule; what is left of a crossing meets several.
-        Some(contact) => (contact.width().min(contact.height()) <= 2).then_some(Shape::OnRule),
-    }
-}
-
-/// Whether it has one run in each row, and none is more than a pixel wider than most.
-fn is_one_stroke(patch: &Component) -> bool {
-    let mut widths: Vec<usize> = patch.runs.iter().map(|run| run.columns().len()).collect();
-    widths.sort_unstable();
-    widths.len() == patch.bounds.height()
-        && widths[widths.len() - 1] <= widths[widths.len() / 2] + 1
-}
-
-fn pixels(patch: &Component) -> impl Iterator<Item = (usize, usize)> {
-    patch.runs.iter().flat_map(|run| run.columns().map(|x| (x, run.y as usize)))
-}
-
-/// The area over that of the rectangle with the same second moments: about 1 if it is convex.
-fn solidity(patch: &Component) -> f32 {
-    let area = patch.area() as f32;
-    let mean = |term: &dyn Fn(f32, f32) -> f32| {
-        let (left, top) = (patch.bounds.left, patch.bounds.top);
-        pixels(patch).map(|(x, y)| term((x - left) as f32, (y - top) as f32)).sum::<f32>() / area
-    };
-    let (x0, y0) = (mean(&|x, _| x), mean(&|_, y| y));
-    // A pixel is a square, with a variance of its own.
-    let across = mean(&|x, _| (x - x0).powi(2)) + 1.0 / 12.0;
-    let down = mean(&|_, y| (y - y0).powi(2)) + 1.0 / 12.0;
-    let covariance = mean(&|x, y| (x - x0) * (y - y0));
-    area / (12.0 * (across * down - covariance.powi(2)).sqrt())
-}
-
-/// Whether, of 7 by 7 parts of its box, the corners and the sides have ink and the middle has none.
-fn is_frame(patch: &Component) -> bool {
-    let (bounds, mut inked) = (patch.bounds, [[false; 7]; 7]);
-    let part = |at: usize, side: usize| 7 * (2 * at + 1) / (2 * side);
-    for (x, y) in pixels(patch) {
-        inked[part(y - bounds.top, bounds.height())][part(x - bounds.left, bounds.width())] = true;
-    }
-    bounds.width() as f32 >= MIN_FRAME_WIDTH * bounds.height() as f32
-        && [0, 3, 6].iter().all(|&n| inked[0][n] && inked[6][n] && inked[n][0] && inked[n][6])
-        && !inked[2..5].iter().any(|row| row[2..5].contains(&true))
-}
-
 /// Leaves out frames, and the ticks and dashes of rules. Marks come in the order of their tops.
 fn writing(marks: &[Mark]) -> Vec<Mark> {
     let is_dash = |bounds: Bounds| {
@@ -257,7 +195,7 @@ fn writing(marks: &[Mark]) -> Vec<Mark> {
     let is_writing = |mark: &Mark| match mark.shape {
         Shape::Strokes => true,
         Shape::Bar | Shape::OnRule => !is_dash(mark.bounds),
-        Shape::Tick | Shape::Frame => false,
+        Shape::Tick | Shape::Frame | Shape::Blot => false,
     };
     marks.iter().copied().filter(is_writing).collect()
 }
