@@ -33,6 +33,7 @@ bench: $(VENV)/with-bench
 bundled: $(VENV)/with-dev
 	$(BIN)/python -m recipes.characters
 	$(BIN)/python -m recipes.encoder
+	$(BIN)/python -m recipes.language
 	$(BIN)/python -m recipes.reader --seed $(SEED)
 
 pictures: $(VENV)/with-dev

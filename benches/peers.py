@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageOps
 
-# RapidOCR reads a crop that is lower than this better without its finder.
+# RapidOCR reads a crop that is lower than this better without its detector.
 _ONE_LINE = 160
 
 

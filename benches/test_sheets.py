@@ -9,9 +9,9 @@ import charrec
 from benches.accuracy import squeezed
 from benches.pages import listed, pages_of, timed
 from charrec.data import load_dataset
+from charrec.data.images.pages import PageImage, only_page
+from charrec.layout.forms import FormReader, load_form
 from charrec.reading import open_reader
-from charrec.reading.forms import FormReader, load_form
-from charrec.reading.pages import Page, only_page
 from tests import forms, styles
 from tests.drawings import photographed
 from tests.outside import outside
@@ -123,7 +123,7 @@ def test_generated_forms(report, tmp_path, monkeypatch, hands):
 
         filled = forms.filled(**truths[-1], write=write)
         pages.append(photographed(filled, seed, random.normal(0, 5), zoom=random.uniform(0.8, 1.6)))
-    found, seconds = timed(lambda picture: reader.read(Page(picture)), pages)
+    found, seconds = timed(lambda picture: reader.read(PageImage(picture)), pages)
     marks = np.array(
         [
             (cell.text == truth[name], cell.doubtful)

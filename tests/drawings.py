@@ -1,8 +1,10 @@
 """Characters and pages with known text, from the project's own strokes and matplotlib's font."""
 
 from functools import cache
+from pathlib import Path
 
 import cv2
+import matplotlib
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
@@ -12,6 +14,7 @@ from charrec.data.images import fonts
 from tests import styles
 from tests.pages import Troubles, draw_page
 
+FONTS = Path(matplotlib.get_data_path(), "fonts", "ttf")
 digits = cache(builtin.digits)
 
 
@@ -47,11 +50,7 @@ def typeset(text, size=32, font="DejaVuSans.ttf", ink=0, paper=255):
 
 def face_of(font="DejaVuSans.ttf", size=32):
     """None is Pillow's own font, Aileron."""
-    return (
-        fonts.open_font(fonts.default_font().parent / font, size)
-        if font
-        else ImageFont.load_default(size)
-    )
+    return fonts.open_font(FONTS / font, size) if font else ImageFont.load_default(size)
 
 
 def table_picture(rows, rules="both", cell=(150, 56), heading=None):

@@ -6,7 +6,8 @@ import pytest
 PACKAGE = Path(__file__).parents[1] / "python" / "charrec"
 # Each imports only from those after it.
 LAYERS = (
-    "__main__ cli serve matlab onnx estimators experiments training evaluation reading synth model data "
+    "__main__ cli serve matlab onnx estimators experiments training evaluation reading layout "
+    "ocr synth document model data "
     "features network image threads outputs files checks text errors arrays _core"
 )
 MODULES = sorted(set(PACKAGE.rglob("*.py")) - {PACKAGE / "__init__.py"})

@@ -1,7 +1,10 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Final, Self, final
 
-from charrec.arrays import Counts, Flags, Floats, Grey, Images, Rows, Singles
+import numpy as np
+from numpy.typing import NDArray
+
+from charrec.arrays import Counts, Flags, Floats, Grey, Images, Indices, Rows, Singles
 
 __all__ = [
     "CELL",
@@ -11,6 +14,8 @@ __all__ = [
     "STRIP_TEXT_HEIGHT",
     "TEMPLATES",
     "VERSION",
+    "Decoder",
+    "Ngrams",
     "Pattern",
     "Pool",
     "Pyramid",
@@ -21,7 +26,6 @@ __all__ = [
     "conv_weight_count",
     "count_dark",
     "crossing_lines",
-    "decode",
     "extract",
     "find_lines",
     "finer_parts",
@@ -113,7 +117,7 @@ class Pattern:
     def search(
         self,
         classes: Sequence[str],
-        chances: Singles,
+        probabilities: Singles,
         after_space: Flags,
         is_one_value: bool,
         ends_early: bool,
@@ -124,11 +128,26 @@ def merge_overlapping(parts: Sequence[_Part]) -> list[_Part]: ...
 def turn_votes(regions: Sequence[_Region]) -> list[list[float]]: ...
 def find_lines(regions: Sequence[_Region]) -> list[dict[str, Any]]: ...
 def rows(spans: Sequence[_Settings]) -> list[list[int]]: ...
-def decode(
-    outputs: Sequence[Singles],
-    lines: Sequence[_Settings],
-    characters: str,
-    priors: Singles,
-    lexicons: Sequence[tuple[bytes, float]],
-    temperature: float,
-) -> list[tuple[Singles, Singles, Flags]]: ...
+
+_Expected = tuple[Pattern, float, float]
+
+@final
+class Ngrams:
+    def __new__(cls, entries: NDArray[np.uint64]) -> Self: ...
+    @staticmethod
+    def pack(ngrams: Sequence[tuple[str, float, float]]) -> NDArray[np.uint64]: ...
+
+@final
+class Decoder:
+    def __new__(
+        cls,
+        classes: Sequence[str],
+        weights: Sequence[float],
+        language: tuple[Ngrams, _Settings] | None,
+    ) -> Self: ...
+    def decode(
+        self, outputs: Sequence[Singles], lines: Sequence[_Settings], expected: _Expected | None
+    ) -> list[tuple[Singles, Indices, Singles, Singles, Indices, Flags, Singles]]: ...
+    def candidates(
+        self, stretches: Sequence[Singles], expected: _Expected | None
+    ) -> list[list[tuple[str, float]]]: ...

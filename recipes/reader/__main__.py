@@ -1,7 +1,7 @@
 """Trains the bundled reader on. CHARREC_DATA names the folder with the data.
 
 Run again, it goes on from its checkpoint. Give each new run a seed that no earlier one had.
-The lexicons, and the detector that locates the real lines, are always those of the bundled reader.
+The real lines are always located by the bundled reader's detector.
 """
 
 import argparse
@@ -38,13 +38,13 @@ def main() -> None:
     if arguments.from_scratch:
         detector, recogniser = networks.initial_networks(channels, characters, arguments.seed)
     else:
-        detector = networks.grown_detector(bundled.finder, channels)
+        detector = networks.grown_detector(bundled.detector, channels)
         recogniser = networks.grown_recogniser(bundled, characters)
-    start = replace(bundled, characters=characters, finder=detector, recogniser=recogniser)
+    start = replace(bundled, characters=characters, detector=detector, recogniser=recogniser)
     data = Data(
         materials,
         {
-            listed: crops.located(crops.load_crops(folder, listed), bundled.finder)
+            listed: crops.located(crops.load_crops(folder, listed), bundled.detector)
             for listed in manifest.outside_sets()
             if listed.weight
         },

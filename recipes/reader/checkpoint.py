@@ -47,7 +47,7 @@ class Checkpoint:
             ConvNetwork(network.layers, network.weights.astype(np.float16).astype(np.float32))
             for network in self._networks().values()
         )
-        return replace(self.model, finder=detector, recogniser=recogniser)
+        return replace(self.model, detector=detector, recogniser=recogniser)
 
     def _networks(self) -> dict[str, ConvNetwork]:
-        return {"detector": self.model.finder, "recogniser": self.model.recogniser}
+        return {"detector": self.model.detector, "recogniser": self.model.recogniser}

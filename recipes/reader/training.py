@@ -40,8 +40,8 @@ class Run:
     """Runs with other seeds see other pages."""
     pages: int = 3000
     """Generated for each round. A page is used in two rounds, cut and scaled afresh."""
-    detector_rate: float = 6e-4
-    recogniser_rate: float = 1e-3
+    detector_rate: float = 3e-4
+    recogniser_rate: float = 6e-4
 
 
 class Data(NamedTuple):
@@ -130,7 +130,7 @@ def _train_round(model: ReaderModel, samples: _Samples, run: Run, done: int) -> 
         return {"epochs": 1, "lr": peak * first, "weight_decay": _WEIGHT_DECAY, "seed": done}
 
     tiles, targets = zip(*samples.tiles, strict=True)
-    detected = model.finder.train(
+    detected = model.detector.train(
         tiles,
         MapTargets(targets, maps.LOSSES),
         None,

@@ -10,8 +10,8 @@ from PIL import Image, TiffImagePlugin
 import charrec
 from charrec import DataError
 from charrec.data import load_dataset
+from charrec.data.images.pages import open_document
 from charrec.features import extract
-from charrec.reading.pages import open_document
 from tests.drawings import handwritten, typeset
 
 

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import charrec
+from charrec.data.images.pages import only_page
 from charrec.errors import LimitError
-from charrec.reading.pages import only_page
 from tests.drawings import typeset
 
 FONT = "/Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>"

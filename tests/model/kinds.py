@@ -11,7 +11,7 @@ import charrec
 from charrec.data import builtin, load_dataset
 from charrec.features import Preparation
 from charrec.model import Model, ReaderModel, Recipe, RidgePlan, bundled_reader, storage
-from charrec.model.reader import UNKNOWN, Lexicon
+from charrec.model.reader import UNKNOWN
 from charrec.network.conv import ConvNetwork, Convolution
 from charrec.training.fitting import follow
 from tests.drawings import handwritten
@@ -48,14 +48,16 @@ def _ridge():
 
 def _reader():
     """Its weights are random, so it reads nothing; but they give the same scores for good."""
-    finder = [Convolution(bundled_reader().finder.layers[-1].channels, (4, 4), (4, 4), relu=False)]
+    detector = [
+        Convolution(bundled_reader().detector.layers[-1].channels, (4, 4), (4, 4), relu=False)
+    ]
     recogniser = [
         Convolution(3, (32, 4), (32, 4)),
         Convolution(3, (1, 3), dilation=2, skip=1),
         Convolution(9, (1, 1), relu=False),
     ]
-    networks = map(ConvNetwork.initial, (finder, recogniser))
-    return ReaderModel(UNKNOWN + " ab", *networks, (Lexicon.of(["ab", "Baa"], 2.0),), 1.25)
+    networks = map(ConvNetwork.initial, (detector, recogniser))
+    return ReaderModel(UNKNOWN + " ab", *networks, {"probability": 0.8, "length": -0.5})
 
 
 KINDS = {
@@ -89,11 +91,10 @@ def answers(model, samples):
     samples = pl.DataFrame(samples) if isinstance(samples, dict) else np.array(samples)
     if isinstance(model, ReaderModel):
         outputs = [
-            one(list(np.float32(samples)))[0].ravel() for one in (model.finder, model.recogniser)
+            one(list(np.float32(samples)))[0].ravel() for one in (model.detector, model.recogniser)
         ]
-        words = [[one.words.tobytes().decode(), one.bonus] for one in model.lexicons]
         return {
-            "labels": [model.characters, words, model.temperature],
+            "labels": [model.characters, model.calibration],
             "values": np.concatenate(outputs).tolist(),
         }
     if not model.labels:

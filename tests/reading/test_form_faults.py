@@ -1,13 +1,15 @@
 """No value of a form is cut, changed or lost without doubt."""
 
+from dataclasses import replace
+
 import pytest
 from PIL import Image, ImageDraw
 
 import charrec
-from charrec.reading import Box, Cell, Character
-from charrec.reading.forms.checks import check_named, checked
+from charrec.layout.forms.checks import check_named, checked
 from tests.drawings import face_of
 from tests.forms import LABELS, Column, save_boxes
+from tests.ocr.fakes import value_of
 
 VALUES = ["100.50", "19.25", "2375.40", "68.75", "512.30"]
 OTHER_LABELS = ("Street", "Country", "Telephone", "Employer", "Witness")
@@ -189,10 +191,13 @@ def test_an_empty_ring_is_not_a_sure_nought():
 
 def with_one_unsure(text, place, rival):
     """Read at 80%. The rest goes to a rival, or to nothing in particular."""
-    characters = [Character(one, 1.0, False, Box(0, 0, 1, 1), 0, 0) for one in text]
-    others = ((rival, 0.2),) if rival else ()
-    characters[place] = Character(text[place], 0.8, True, Box(0, 0, 1, 1), 0, 0, others)
-    return Cell.of(characters, Box(0, 0, 1, 1))
+    unsure = {text[place]: 0.8} | ({rival: 0.2} if rival else {})
+    value = value_of([*text[:place], unsure if rival else text[place], *text[place + 1 :]])
+    if rival:
+        return value
+    tokens = list(value.tokens)
+    tokens[place] = tokens[place]._replace(probability=0.8)
+    return replace(value, tokens=tokens, candidates={text: 0.8})
 
 
 @pytest.mark.parametrize("rival", ["7", "l", None])
@@ -208,9 +213,9 @@ def with_one_unsure(text, place, rival):
     ],
 )
 def test_a_check_is_worth_as_much_as_it_rejects(name, text, place, is_guarded, rival):
-    cell = checked(with_one_unsure(text, place, rival), check_named(name), 0.9)
-    assert cell.text == text
-    assert cell.confidence > 0.97 if is_guarded else cell.confidence == pytest.approx(0.8)
+    value = checked(with_one_unsure(text, place, rival), check_named(name))
+    assert value.text == text
+    assert value.probability > 0.97 if is_guarded else value.probability == pytest.approx(0.8)
 
 
 @pytest.mark.parametrize(

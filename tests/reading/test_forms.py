@@ -1,5 +1,4 @@
 import json
-from dataclasses import replace
 
 import fastexcel
 import numpy as np
@@ -8,13 +7,13 @@ from PIL import Image, ImageDraw
 
 import charrec
 from charrec import CharrecError
-from charrec.reading import Box, Cell, Character
-from charrec.reading.forms import Fields
-from charrec.reading.forms.boxes import empty_boxes
-from charrec.reading.forms.checks import checked
-from charrec.reading.forms.placement import masked_correlation
+from charrec.layout.forms import Fields
+from charrec.layout.forms.boxes import empty_boxes
+from charrec.layout.forms.checks import checked
+from charrec.layout.forms.placement import masked_correlation
 from tests.drawings import photographed, table_picture
 from tests.forms import FORM, filled, save_form
+from tests.ocr.fakes import value_of
 
 VALUES = {"card": "45320157", "amount": "128.40", "room": "B27"}
 
@@ -90,10 +89,9 @@ def test_text_beside_a_value_makes_it_doubtful(amount):
 
 
 def test_a_check_chooses_among_likely_readings():
-    sure = Character("4", 1.0, False, Box(0, 0, 1, 1), 0, 0, (("4", 1.0),))
-    unsure = replace(sure, text="1", confidence=0.6, alternatives=(("1", 0.6), ("7", 0.4)))
-    cell = checked(Cell.of([sure, unsure], sure.box), "47".__eq__, 0.9)
-    assert (cell.text, cell.doubtful) == ("47", False)
+    value = checked(value_of(["4", {"1": 0.6, "7": 0.4}]), "47".__eq__)
+    assert value.text == "47"
+    assert value.probability > 0.9
 
 
 def test_a_pile_gives_a_row_a_page_and_names_a_stranger(run):

@@ -9,10 +9,9 @@ from PIL import ExifTags, Image
 
 import charrec
 from charrec import OptionError
-from charrec.reading.alphabet import Answer
-from charrec.reading.patterns import Pattern
-from charrec.reading.placed import Placed, spelt
-from charrec.reading.results import Box
+from charrec.document.box import Box
+from charrec.ocr.patterns import Pattern
+from charrec.ocr.tokens import Token, spelt
 from tests.drawings import page, typeset
 
 
@@ -57,9 +56,9 @@ def test_the_search_finds_what_trying_every_text_finds(expression, seed):
         ),
     )
     rows = np.float32(np.pad(chances, [(0, 0), (1, 0)]))
-    free = [Placed(Answer("a", 0.3, ()), Box(0, 0, 1, 1), False)] * 3
+    free = [Token("a", 0.3, (), Box(0, 0, 1, 1), False, None, 0)] * 3
     [match] = Pattern(expression).matches(classes, rows, free, True)
-    assert spelt(match.characters) == "".join(best)
+    assert spelt(match.tokens) == "".join(best)
 
 
 @pytest.mark.parametrize(

@@ -287,7 +287,6 @@ def test_files_of_several_pages(name):
         charrec.read(name)
 
 
-def test_the_bundled_models_are_small_and_complete():
-    assert sum(path.stat().st_size for path in READER_FILE.parent.iterdir()) <= 6e6
+def test_the_bundled_models_are_complete():
     assert set("".join(charrec.load().labels)) == set("0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ.,-")
     assert set(charrec.load(READER_FILE).characters) >= {*map(chr, range(32, 127)), *"€£¥°±µ×÷"}

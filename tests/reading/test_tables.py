@@ -7,7 +7,7 @@ import pytest
 from PIL import Image, ImageDraw
 
 import charrec
-from charrec.reading.tables import Table
+from charrec.layout.tables import Table
 from tests.drawings import photographed, table_picture, typeset
 
 ROWS = [

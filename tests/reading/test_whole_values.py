@@ -8,13 +8,13 @@ from PIL import Image, ImageDraw
 
 import charrec
 from charrec import _core
+from charrec.data.images.pages import PageImage
 from charrec.model import bundled_reader
 from charrec.model.reader import UNKNOWN
-from charrec.reading.analysis import Analysis
-from charrec.reading.decoder import Decoded, classes_of
-from charrec.reading.finder import Line
-from charrec.reading.pages import Page
-from charrec.reading.reader import Reader
+from charrec.ocr.analysis import Analysis
+from charrec.ocr.decoding import Decoded
+from charrec.ocr.detection import TextLine
+from charrec.ocr.reader import Reader
 from tests.drawings import face_of
 
 PAPER = np.full((60, 1200), 255, np.uint8)
@@ -32,7 +32,7 @@ def reader(pattern, largest=False, alphabet=None):
 def analysis(written, rivals=None):
     """Characters are 20 high and 12 apart. `rivals` gives some of them a second reading."""
     classes, (places, labels) = (
-        classes_of(reader(None).model),
+        reader(None).classes,
         zip(*((n, one) for n, one in enumerate(written) if one != " "), strict=True),
     )
     chances = np.zeros((len(labels), len(classes)), np.float32)
@@ -41,9 +41,9 @@ def analysis(written, rivals=None):
             row[classes.index(one)] = chance
     boxes = np.float32([[12 * n, 20, 12 * n + 10, 40] for n in places])
     after_space = np.diff(places, prepend=places[0]) > 1
-    pyramid, line = _core.Pyramid(PAPER), Line([[0, 30], [1200, 30]], 20)
-    text = Decoded(line, pyramid, chances, boxes, after_space)
-    return Analysis(Page(Image.fromarray(PAPER)), 0, pyramid, [], [[text]], [])
+    pyramid, line = _core.Pyramid(PAPER), TextLine([[0, 30], [1200, 30]], 20)
+    text = Decoded.of_characters(line, pyramid, chances, boxes, after_space, classes.index(" "))
+    return Analysis(PageImage(Image.fromarray(PAPER)), 0, pyramid, [], [[text]], [])
 
 
 def found(written, pattern, rivals=None, **options):
@@ -192,8 +192,8 @@ def test_a_sign_outside_the_alphabet_is_not_read_but_makes_doubt():
 def test_a_value_that_stands_alone_has_its_minus_and_no_unit(written, expected):
     assert found(written, "number", largest=True) == expected
     number = reader("number")
-    [value] = number.values(analysis(written).rows, 1, number.pattern)
-    assert [(word.text, word.doubtful) for word in value.words] == [(expected, False)]
+    [value] = number.find(analysis(written).rows, 1, number.pattern).values
+    assert (value.text, value.probability, value.intact) == (expected, pytest.approx(1), 1)
 
 
 def meter(random, *parts):

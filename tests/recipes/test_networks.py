@@ -19,7 +19,7 @@ def test_a_grown_recogniser_gives_the_old_scores(random):
     characters = UNKNOWN + " e1"
     layers = networks.recogniser_layers(1 + len(characters) + 4)
     shallow = ConvNetwork.initial([*layers[:12], layers[-1]], seed=1)
-    old = ReaderModel(characters, bundled_reader().finder, shallow)
+    old = ReaderModel(characters, bundled_reader().detector, shallow)
     grown = networks.grown_recogniser(old, UNKNOWN + " 1é§e")
     strip = random.standard_normal((32, 40), np.float32)
     [before], [after] = shallow([strip]), grown([strip])
@@ -34,5 +34,5 @@ def test_a_grown_recogniser_gives_the_old_scores(random):
 def test_a_fresh_start_has_the_shape_of_the_grown_bundled_reader():
     bundled = bundled_reader()
     detector, recogniser = networks.initial_networks(11, bundled.characters, seed=1)
-    assert detector.layers == networks.grown_detector(bundled.finder, 11).layers
+    assert detector.layers == networks.grown_detector(bundled.detector, 11).layers
     assert recogniser.layers == networks.grown_recogniser(bundled, bundled.characters).layers

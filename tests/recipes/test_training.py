@@ -32,7 +32,7 @@ def tiny_reader():
     ]
     model = ReaderModel(known, ConvNetwork.initial(detector), ConvNetwork.initial(recogniser))
     # Untrained networks would see text everywhere, which takes long to read.
-    model.finder.layer_weights()[-1][0] = -10
+    model.detector.layer_weights()[-1][0] = -10
     model.recogniser.layer_weights()[-1][0, 0] = 20
     return model
 
@@ -81,7 +81,7 @@ def test_an_interrupted_run_goes_on_from_its_checkpoint_with_adams_state(data, m
     begun, train_round = [], training._train_round
 
     def interrupted_once(model, *arguments):
-        begun.append([(one.weights, *one.moments) for one in (model.finder, model.recogniser)])
+        begun.append([(one.weights, *one.moments) for one in (model.detector, model.recogniser)])
         if len(begun) == 2:
             raise KeyboardInterrupt
         return train_round(model, *arguments)

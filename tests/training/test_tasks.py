@@ -9,7 +9,7 @@ from charrec.data import builtin
 from charrec.data.images import fonts
 from charrec.network.solvers import SOLVERS
 from charrec.training import build_recipe, check_options
-from tests.drawings import handwritten
+from tests.drawings import FONTS, handwritten
 from tests.model.kinds import TABLE
 from tests.outside import outside
 
@@ -154,7 +154,7 @@ def test_other_output_layers_learn_classes(transfers):
         ({"data": (FEW[0], "aaaaaaaab"), "classifier": "svm", "nu": 0.5}, "infeasible"),
         ({"task": "printed", "font": __file__}, "not a TrueType"),
         (
-            {"task": "printed", "font": fonts.default_font().with_name("STIXSizOneSymReg.ttf")},
+            {"task": "printed", "font": FONTS / "STIXSizOneSymReg.ttf"},
             "no digits",
         ),
     ],

@@ -6,11 +6,11 @@ from typing import Annotated
 import typer
 
 from charrec.cli import output, shared
+from charrec.data.images.pages import PageImage, open_document
 from charrec.data.images.pictures import character_pixels
 from charrec.errors import OptionError, naming
 from charrec.model import Model, ReaderModel, load
 from charrec.reading import Reader
-from charrec.reading.pages import Page, open_document
 from charrec.threads import limit_threads
 
 EPILOG = "Example: charrec inspect drawing.png"
@@ -57,7 +57,7 @@ def command(
 def _inspect(
     model: Model | ReaderModel,
     is_bundled: bool,
-    page: Page,
+    page: PageImage,
     as_page: bool | None,
     alphabet: str | None,
     plot: Path,
@@ -80,7 +80,9 @@ def _inspect(
     return _character(model, page, alphabet, plot) | {"plot": str(plot)}
 
 
-def _character(model: Model, page: Page, alphabet: str | None, plot: Path) -> dict[str, object]:
+def _character(
+    model: Model, page: PageImage, alphabet: str | None, plot: Path
+) -> dict[str, object]:
     from charrec.experiments.plots.character import character_stages
 
     grey = character_pixels(page.picture)

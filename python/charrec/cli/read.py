@@ -12,12 +12,12 @@ from charrec import files, outputs
 from charrec.cli import output, shared
 from charrec.cli.progress import counter
 from charrec.data.images import folders
+from charrec.data.images.pages import is_page_file, open_document
+from charrec.document.text import doubt_notes
 from charrec.errors import CharrecError, OptionError, naming
-from charrec.reading import Page, open_reader
+from charrec.reading import PageImage, open_reader
 from charrec.reading.batch import Place, each_page
 from charrec.reading.jobs import Report, choose_job
-from charrec.reading.pages import is_page_file, open_document
-from charrec.reading.results import doubt_notes
 from charrec.reading.sheets import Sheets
 from charrec.threads import limit_threads
 
@@ -41,7 +41,8 @@ def command(
     ] = None,
     alphabet: shared.Alphabet = None,
     pattern: Annotated[
-        str | None, shared.option("read only this: number, date, time or a regular expression", "P")
+        str | None,
+        shared.option("read only this: number, integer, date, time or a regular expression", "P"),
     ] = None,
     largest: Annotated[
         bool, shared.option("keep only the largest text, as on a meter", None, "--largest")
@@ -73,7 +74,7 @@ def command(
     picture_path = _picture_paths(annotate, paths, images)
     sources = [sys.stdin.buffer if str(path) == _STDIN else path for path in paths]
 
-    def read(place: Place, page: Page) -> Report:
+    def read(place: Place, page: PageImage) -> Report:
         report = job(place, page)
         if picture_path:
             from charrec.reading import drawing

@@ -6,12 +6,12 @@ from functools import cached_property
 from typing import TypeVar
 
 from charrec import threads
+from charrec.data.images.pages import PageImage, only_page
 from charrec.data.images.transcripts import Transcribed, Transcripts
+from charrec.document.text import Reading
 from charrec.errors import CharrecError, DataError, counted
 from charrec.evaluation.scores import Outcome, Score
-from charrec.reading.pages import Page, only_page
-from charrec.reading.reader import Reader
-from charrec.reading.results import Reading
+from charrec.ocr.reader import Reader
 
 T = TypeVar("T")
 
@@ -69,7 +69,7 @@ class Transcription:
 
 
 def score_reader(reader: Reader, transcripts: Transcripts) -> Transcription:
-    def score(sample: Transcribed, page: Page) -> tuple[Transcribed, Outcome]:
+    def score(sample: Transcribed, page: PageImage) -> tuple[Transcribed, Outcome]:
         return sample, outcome_of(reader.read(page), sample.text)
 
     scored, faults = each_sample(transcripts, score)
@@ -83,7 +83,7 @@ def outcome_of(reading: Reading, truth: str) -> Outcome:
 
 
 def each_sample(
-    transcripts: Transcripts, work: Callable[[Transcribed, Page], T]
+    transcripts: Transcripts, work: Callable[[Transcribed, PageImage], T]
 ) -> tuple[list[T], list[str]]:
     """The results, on all threads; and why each of the other samples has none."""
 

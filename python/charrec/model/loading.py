@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 from safetensors import SafetensorError
 
+from charrec import _core
 from charrec.arrays import Rows
 from charrec.errors import ModelError, naming, parsing
 from charrec.files import PathLike
@@ -18,8 +19,9 @@ BUNDLED = "bundled"
 """Stands for the bundled reader or the bundled character model, whichever the work needs."""
 CHARACTERS_FILE = Path(__file__).with_name("bundled") / "characters.charrec"
 READER_FILE = CHARACTERS_FILE.with_name("reader.charrec")
+LANGUAGE_FILE = CHARACTERS_FILE.with_name("language.npy")
 # A file that is no safetensors, JSON that is not of the schema, or arrays that do not fit it.
-_SIGNS_OF_DAMAGE = (SafetensorError, ValueError, LookupError, TypeError, OverflowError)
+_SIGNS_OF_DAMAGE = (SafetensorError, ValueError, LookupError, TypeError, ArithmeticError)
 
 
 def load(path: PathLike | None = None) -> Model | ReaderModel:
@@ -46,6 +48,12 @@ def bundled_reader() -> ReaderModel:
     return model
 
 
+@cache
+def bundled_ngrams() -> _core.Ngrams:
+    """The language model, which serves every reader."""
+    return _core.Ngrams(np.load(LANGUAGE_FILE))
+
+
 def is_bundled(path: object) -> bool:
     """A file of that name is reached as ./bundled."""
     return path is None or path == BUNDLED
@@ -64,6 +72,6 @@ def _checked_predictor(model: Model) -> Model:
 
 def _checked_reader(model: ReaderModel) -> ReaderModel:
     has_classes = model.recogniser.layers[-1].channels == 1 + len(model.characters) + 4
-    if not (has_classes and {" ", UNKNOWN} <= set(model.characters) and model.temperature > 0):
+    if not (has_classes and {" ", UNKNOWN} <= set(model.characters)):
         raise ModelError("damaged: its characters do not match its outputs")
     return model

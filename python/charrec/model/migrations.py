@@ -26,4 +26,17 @@ def _from_format_1(old: Content) -> Content:
     }
 
 
-MIGRATIONS: dict[int, Callable[[Content], Content]] = {1: _from_format_1}
+def _from_format_2(old: Content) -> Content:
+    """A reader held a copy of the bundled word lists, which the language model has replaced."""
+    if old["kind"] != "reader":
+        return old
+    return {
+        "kind": "reader",
+        "characters": old["characters"],
+        "detector": old["finder"],
+        "recogniser": old["recogniser"],
+        "calibration": {"probability": 1 / old["temperature"]},
+    }
+
+
+MIGRATIONS: dict[int, Callable[[Content], Content]] = {1: _from_format_1, 2: _from_format_2}

@@ -1,42 +1,38 @@
-"""What the reader has learnt: two networks, and the words that it expects."""
+"""What the reader has learnt: two networks, and how far to trust them."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, fields, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 
-from charrec.arrays import Grey
 from charrec.files import PathLike
 from charrec.model import storage
-from charrec.network.conv import ConvNetwork
+from charrec.network.conv import ConvNetwork, Forward
 
 UNKNOWN = "\ufffd"
 """The class of a shape that is none of the reader's characters."""
 
 
 @dataclass(frozen=True, eq=False)
-class Lexicon:
-    words: Grey
-    """Sorted, in small ASCII letters, with a line feed after each."""
-    bonus: float
-    """The log of how much likelier one of them is than the recogniser alone would have it."""
-
-    @classmethod
-    def of(cls, words: Iterable[str], bonus: float) -> Self:
-        kept = sorted({word.lower() for word in words if word.isascii() and word.isalpha()})
-        return cls(np.frombuffer("".join(f"{word}\n" for word in kept).encode(), np.uint8), bonus)
-
-
-@dataclass(frozen=True, eq=False)
 class ReaderModel:
     characters: str
     """The recogniser's classes after the blank. They include the space and `UNKNOWN`."""
-    finder: ConvNetwork
+    detector: ConvNetwork
     recogniser: ConvNetwork
-    lexicons: tuple[Lexicon, ...] = ()
-    temperature: float = 1.0
-    """Divides the recogniser's logits, so that its confidence is calibrated."""
+    calibration: Mapping[str, float] = field(default_factory=lambda: {"probability": 1.0})
+    """The weight of each piece of evidence in a value's confidence."""
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        """The blank, which is empty, and the characters."""
+        return ("", *self.characters)
+
+    @cached_property
+    def networks(self) -> tuple[Forward, Forward]:
+        """The detector and the recogniser in 8 bits, as they run when a page is read."""
+        return self.detector.quantised(), self.recogniser.quantised()
 
     def with_characters(self, new: str) -> Self:
         """With more classes, each of which starts as likely as an unknown shape."""
@@ -51,7 +47,7 @@ class ReaderModel:
 
     def save(self, path: PathLike) -> None:
         """Writes one file, all at once or not at all."""
-        parts = {field.name: getattr(self, field.name) for field in fields(self)}
+        parts = {one.name: getattr(self, one.name) for one in fields(self)}
         storage.write({"kind": "reader", **parts}, path)
 
     def __repr__(self) -> str:

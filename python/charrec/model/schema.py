@@ -1,4 +1,4 @@
-"""Format 2 of the model file: what its JSON may hold. docs/model-files.md describes it.
+"""Format 3 of the model file: what its JSON may hold. docs/model-files.md describes it.
 
 These types stand apart from the classes that compute, and change only with a new format. A
 `Tensor` is the name of an array in the same file.
@@ -118,19 +118,13 @@ class Predictor(_Part, tag="predictor", tag_field="kind"):
     least_logit: float | None = None
 
 
-class Lexicon(_Part):
-    words: Tensor
-    bonus: float
-
-
 class Reader(_Part, tag="reader", tag_field="kind"):
     """Finds and reads the text of a page."""
 
     characters: str
-    finder: ConvNetwork
+    detector: ConvNetwork
     recogniser: ConvNetwork
-    lexicons: list[Lexicon]
-    temperature: float
+    calibration: dict[str, float]
 
 
 Content = Predictor | Reader

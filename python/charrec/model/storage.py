@@ -23,7 +23,7 @@ from charrec.network.processing import Step
 T = TypeVar("T")
 Tensors = dict[str, NDArray[Any]]
 
-VERSION = 2
+VERSION = 3
 _KEY = "charrec"
 
 

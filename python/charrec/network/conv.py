@@ -12,6 +12,9 @@ from charrec.errors import OptionError
 from charrec.network import solvers
 from charrec.network.record import Epoch, Record
 
+Forward = Callable[[Sequence[Singles]], list[Singles]]
+"""From grey images to their outputs, by row, column and channel."""
+
 
 class Convolution(NamedTuple):
     """One layer. Sizes are rows, then columns. Only the stride makes the output smaller."""
@@ -86,7 +89,7 @@ class ConvNetwork:
         """Each image's outputs, by row, column and channel."""
         return _core.conv_predict(_plain(self.layers), self.weights, images)
 
-    def quantised(self) -> Callable[[Sequence[Singles]], list[Singles]]:
+    def quantised(self) -> Forward:
         """The network as it is now, in 8 bits: faster, and called in the same way.
 
         An image's outputs are the same on any processor, on any number of threads and in any batch.

@@ -4,25 +4,26 @@ import logging
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
+from charrec.data.images.pages import PageImage, is_file, name_of, only_page, open_document
+from charrec.document.box import Box
+from charrec.document.cell import Cell
+from charrec.document.text import Character, Reading, Word
 from charrec.errors import naming
 from charrec.files import PathLike
 from charrec.model import Model, ReaderModel, load
 from charrec.model.loading import is_bundled
-from charrec.reading.cell import Cell
-from charrec.reading.pages import Page, is_file, name_of, only_page, open_document
-from charrec.reading.reader import Reader
-from charrec.reading.results import Box, Character, Reading, Word
+from charrec.ocr.reader import Reader
 from charrec.threads import own_threads
 
 if TYPE_CHECKING:
-    from charrec.reading.forms import Fields
-    from charrec.reading.tables import Table
+    from charrec.layout.forms import Fields
+    from charrec.layout.tables import Table
 
 __all__ = [
     "Box",
     "Cell",
     "Character",
-    "Page",
+    "PageImage",
     "Reader",
     "Reading",
     "Word",
@@ -70,7 +71,7 @@ def read_tables(
 ) -> "list[Table]":
     """The tables of an image from the top, or of every page of a file."""
     # OpenCV takes a tenth of a second to load, so only tables and forms pay for it.
-    from charrec.reading.tables import find_tables
+    from charrec.layout.tables import find_tables
 
     reader = open_reader(model, alphabet)
     with own_threads(threads):
@@ -81,7 +82,7 @@ def read_form(
     image: Any, form: PathLike, model: AnyModel = None, *, threads: int | None = None
 ) -> "Fields":
     """The value of each field that a form file names. On another page, every field is doubtful."""
-    from charrec.reading.forms import FormReader, load_form
+    from charrec.layout.forms import FormReader, load_form
 
     reader = FormReader(open_reader(model), load_form(form))
     with own_threads(threads):
@@ -102,7 +103,7 @@ def open_reader(
     return Reader(model, alphabet, pattern, largest)
 
 
-def _pages(source: Any) -> Iterator[Page]:
+def _pages(source: Any) -> Iterator[PageImage]:
     if not is_file(source):
         yield only_page(source, "")
         return

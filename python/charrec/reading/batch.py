@@ -9,8 +9,8 @@ from threading import Lock
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from charrec import _core, threads
+from charrec.data.images.pages import Document, PageImage, name_of, open_document
 from charrec.errors import CharrecError, about
-from charrec.reading.pages import Document, Page, name_of, open_document
 
 T = TypeVar("T")
 _AHEAD = 4
@@ -35,7 +35,9 @@ class Outcome(NamedTuple, Generic[T]):
     result: T | CharrecError
 
 
-def each_page(sources: Sequence[Any], work: Callable[[Place, Page], T]) -> Iterator[Outcome[T]]:
+def each_page(
+    sources: Sequence[Any], work: Callable[[Place, PageImage], T]
+) -> Iterator[Outcome[T]]:
     """Does `work` on every page of some files, on all the threads that charrec may use."""
     waiting: deque[tuple[Place, Future[T | CharrecError], ExitStack]] = deque()
     pool = threads.executor()
@@ -60,7 +62,7 @@ def each_page(sources: Sequence[Any], work: Callable[[Place, Page], T]) -> Itera
             closing.close()
 
 
-def _pages(sources: Sequence[Any]) -> Iterator[tuple[Place, Callable[[], Page], ExitStack]]:
+def _pages(sources: Sequence[Any]) -> Iterator[tuple[Place, Callable[[], PageImage], ExitStack]]:
     """Each page's place, what loads it, and what closes its file."""
     for number, source in enumerate(sources):
         closing, lock, name = ExitStack(), Lock(), name_of(source)
@@ -77,17 +79,17 @@ def _pages(sources: Sequence[Any]) -> Iterator[tuple[Place, Callable[[], Page], 
             )
 
 
-def _load(document: Document, lock: Lock, index: int) -> Page:
+def _load(document: Document, lock: Lock, index: int) -> PageImage:
     with lock:
         return document.page(index)
 
 
-def _fail(error: Exception) -> Page:
+def _fail(error: Exception) -> PageImage:
     raise error
 
 
 def _attempt(
-    work: Callable[[Place, Page], T], place: Place, load: Callable[[], Page]
+    work: Callable[[Place, PageImage], T], place: Place, load: Callable[[], PageImage]
 ) -> T | CharrecError:
     try:
         return work(place, load())

@@ -11,11 +11,11 @@ from PIL.PngImagePlugin import PngInfo
 
 from charrec import files, outputs
 from charrec.data.images import fonts
+from charrec.data.images.pages import PageImage
+from charrec.document.box import Box
+from charrec.document.cell import Cell
 from charrec.model.predictions import MARKS
-from charrec.reading.cell import Cell
 from charrec.reading.jobs import Outline
-from charrec.reading.pages import Page
-from charrec.reading.results import Box
 from charrec.text import printable
 
 SURE, DOUBTFUL, _OUTLINE = "#0b6fb8", "#d9590b", "#1a9850"
@@ -23,7 +23,9 @@ SURE, DOUBTFUL, _OUTLINE = "#0b6fb8", "#d9590b", "#1a9850"
 _LEGIBLE, _MAX_SIDE = 40, 5000
 
 
-def annotated(page: Page, cells: Sequence[Cell], outlines: Sequence[Outline] = ()) -> Image.Image:
+def annotated(
+    page: PageImage, cells: Sequence[Cell], outlines: Sequence[Outline] = ()
+) -> Image.Image:
     """What is doubtful is orange, and has a question mark."""
     tags = [
         (one.box, one.text + "?" * one.doubtful, DOUBTFUL if one.doubtful else SURE)
@@ -34,7 +36,7 @@ def annotated(page: Page, cells: Sequence[Cell], outlines: Sequence[Outline] = (
 
 
 def tagged(
-    page: Page, tags: list[tuple[Box, str, str]], outlines: Sequence[Outline] = ()
+    page: PageImage, tags: list[tuple[Box, str, str]], outlines: Sequence[Outline] = ()
 ) -> Image.Image:
     """Each tag is a box, its text and its colour. A mark's tag goes below it."""
     heights = [(box.bottom - box.top) / page.scale for box, _, _ in tags] or [_LEGIBLE]

@@ -5,23 +5,25 @@ from pathlib import Path
 from textwrap import shorten
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
+from charrec.data.images.pages import PageImage
+from charrec.document.box import Box
+from charrec.document.cell import Cell
+from charrec.document.text import turn_note
 from charrec.errors import OptionError, counted, listing
 from charrec.files import PathLike
+from charrec.ocr.reader import Reader
 from charrec.reading.batch import Place
-from charrec.reading.cell import Cell
-from charrec.reading.pages import Page
-from charrec.reading.reader import Reader
-from charrec.reading.results import Box, LineRow, turn_note
 from charrec.reading.sheets import NO_TABLE, Value
 
 if TYPE_CHECKING:
-    from charrec.reading.forms import Form
-    from charrec.reading.tables import Table
+    from charrec.layout.forms import Form
+    from charrec.layout.tables import Table
 
 Rows = Sequence[Sequence[Value]]
 Outline = Sequence[tuple[float, float]]
 # A note quotes no more than this many characters of a line.
 _QUOTED_LENGTH = 60
+_LINE_COLUMNS = ("line", "text", "confidence", "doubtful", "left", "top", "right", "bottom")
 
 
 class Report(NamedTuple):
@@ -45,7 +47,7 @@ class Job(Protocol):
     files: tuple[Path, ...]
     """What it reads beside the pages."""
 
-    def __call__(self, place: Place, page: Page) -> Report: ...
+    def __call__(self, place: Place, page: PageImage) -> Report: ...
 
 
 def choose_job(reader: Reader, table: bool = False, form: PathLike | None = None) -> Job:
@@ -57,7 +59,7 @@ def choose_job(reader: Reader, table: bool = False, form: PathLike | None = None
             "`form`; a form file gives each field its own pattern"
         )
     if form:
-        from charrec.reading.forms import load_form
+        from charrec.layout.forms import load_form
 
         return FormJob(reader, load_form(form))
     return TableJob(reader) if table else LineJob(reader)
@@ -68,17 +70,18 @@ class LineJob:
 
     def __init__(self, reader: Reader) -> None:
         self._reader = reader
-        self.header = ("file", "page", *LineRow._fields, *["taken"] * reader.keeps_largest)
+        self.header = ("file", "page", *_LINE_COLUMNS, *["taken"] * reader.keeps_largest)
 
-    def __call__(self, place: Place, page: Page) -> Report:
+    def __call__(self, place: Place, page: PageImage) -> Report:
         reading = self._reader.read(page)
         taken = [page.taken] * self._reader.keeps_largest
         cells = Cell.of_lines(reading)
         rows: list[Sequence[Value]] = [
-            (row.line, cell, *row[2:]) for row, cell in zip(reading.rows(), cells, strict=True)
+            (number, cell, cell.confidence, cell.doubtful, *cell.box)
+            for number, cell in enumerate(cells)
         ]
         # A page without text still has a row.
-        rows = rows or [[None] * len(LineRow._fields)]
+        rows = rows or [[None] * len(_LINE_COLUMNS)]
         return Report(
             reading.lines,
             reading.page_notes(),
@@ -88,7 +91,7 @@ class LineJob:
                 | ({"taken": page.taken and page.taken.isoformat()} if taken else {})
             ),
             [[(place.name, place.page, *row, *taken) for row in rows]],
-            cells,
+            [Cell.of_word(word) for word in reading.words],
             turned=reading.turned,
         )
 
@@ -100,8 +103,8 @@ class TableJob:
     def __init__(self, reader: Reader) -> None:
         self._reader = reader
 
-    def __call__(self, place: Place, page: Page) -> Report:
-        from charrec.reading.tables import tables_in
+    def __call__(self, place: Place, page: PageImage) -> Report:
+        from charrec.layout.tables import tables_in
 
         analysis = self._reader.analyse(page)
         tables = tables_in(self._reader, analysis)
@@ -126,13 +129,13 @@ class TableJob:
 
 class FormJob:
     def __init__(self, reader: Reader, form: "Form") -> None:
-        from charrec.reading.forms import FormReader
+        from charrec.layout.forms import FormReader
 
         self._reader = FormReader(reader, form)
         self.files: tuple[Path, ...] = form.files
         self.header = ("file", "page", *form.fields, "doubtful")
 
-    def __call__(self, place: Place, page: Page) -> Report:
+    def __call__(self, place: Place, page: PageImage) -> Report:
         fields = self._reader.read(page)
         doubtful = ", ".join(name for name, cell in fields.items() if cell.doubtful)
         return Report(

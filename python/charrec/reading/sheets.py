@@ -10,9 +10,9 @@ from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
+from charrec.document.cell import Cell
 from charrec.errors import LimitError, listing
 from charrec.outputs import MAKER
-from charrec.reading.cell import Cell
 from charrec.reading.columns import Number, parse_column
 from charrec.text import RowWriter
 

@@ -14,7 +14,7 @@ from starlette.routing import Route
 
 from charrec import files
 from charrec.errors import CharrecError, DataError, LimitError
-from charrec.reading import Box, Cell, Page, Reader
+from charrec.reading import Box, Cell, PageImage, Reader
 from charrec.serve import exports, pad
 from charrec.serve.corrections import crop
 from charrec.serve.inbox import Inbox
@@ -155,8 +155,8 @@ class _Api:
 
     def add_word(self, request: Request, body: bytes) -> Any:
         number, box = request.path_params["page"], Box(*_decoded(body, _Place).box)
-        word = Page(crop(self._workspace.picture(number), box))
-        cell = Cell.of(Reader().read(word).characters, box)
+        word = PageImage(crop(self._workspace.picture(number), box))
+        cell = Cell(" ".join(Reader().read(word).lines), 0, True, box)
         with self._workspace.editing(number) as record:
             if record.kind != "lines":
                 raise DataError("a table or a form has a place for every value; choose that")
@@ -204,7 +204,7 @@ class _Api:
         return pad.answer_grid(*msgspec.structs.astuple(_decoded(body, _Grid)))
 
     def save_form(self, request: Request, body: bytes) -> Any:
-        from charrec.reading.forms.form import save_form
+        from charrec.layout.forms.form import save_form
 
         form = _decoded(body, _Form)
         folder = self._workspace.folder / "forms" / form.name

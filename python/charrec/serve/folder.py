@@ -21,8 +21,8 @@ from msgspec import Struct
 
 from charrec import files
 from charrec.data.images import folders
+from charrec.data.images.pages import is_page_file
 from charrec.errors import FileError, naming, parsing
-from charrec.reading.pages import is_page_file
 from charrec.serve.records import NAMED_FINGERPRINT, Origin
 
 # Raise it with each change to what is stored, and add a step to `upgrade`.

@@ -8,11 +8,11 @@ from functools import lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
+from charrec.data.images.pages import only_page
 from charrec.errors import CharrecError, OptionError, about
-from charrec.reading import Page, open_reader
+from charrec.reading import PageImage, open_reader
 from charrec.reading.batch import Place, each_page
 from charrec.reading.jobs import Job, choose_job
-from charrec.reading.pages import only_page
 from charrec.serve.intake import Intake, Match, Source, forget_removals
 from charrec.serve.records import Kind, Origin, Record, Settings, items_of
 from charrec.serve.uploads import Upload
@@ -107,7 +107,7 @@ class Inbox:
     def _read_file(self, source: Source, settings: Settings) -> None:
         job, intake = self.job(settings), Intake(self._workspace, source)
 
-        def read(place: Place, page: Page) -> tuple[Match, tuple[Record, bytes] | None]:
+        def read(place: Place, page: PageImage) -> tuple[Match, tuple[Record, bytes] | None]:
             if self._is_closed:
                 raise _ClosedError
             match = intake.match(place, page)
@@ -140,7 +140,7 @@ def _job(settings: Settings, model: Path | None, form: Path | None, versions: ob
     return choose_job(reader, settings.kind == "table", form if settings.kind == "form" else None)
 
 
-def _read(job: Job, kind: Kind, origin: Origin, page: Page) -> tuple[Record, bytes]:
+def _read(job: Job, kind: Kind, origin: Origin, page: PageImage) -> tuple[Record, bytes]:
     report = job(Place(0, origin.name, origin.page, origin.pages), page)
     picture, jpeg = page.turned(report.turned).picture, io.BytesIO()
     picture.save(jpeg, "JPEG", quality=93, subsampling=0)

@@ -15,7 +15,7 @@ from urllib.parse import quote, unquote
 from msgspec.structs import replace
 
 from charrec.errors import counted
-from charrec.reading import Page
+from charrec.reading import PageImage
 from charrec.reading.batch import Place
 from charrec.serve.records import NAMED_FINGERPRINT, Origin
 from charrec.serve.workspace import Entry, State, Workspace
@@ -65,7 +65,7 @@ class Intake:
         self._matched: list[int] = []
         self._has_begun = False
 
-    def match(self, place: Place, page: Page) -> Match:
+    def match(self, place: Place, page: PageImage) -> Match:
         """Any thread may call this."""
         number = self._by_page.get(place.page)
         known = "" if number is None else self._entries[number].origin.pixels

@@ -13,11 +13,11 @@ from PIL import Image
 import charrec
 from charrec import files, image
 from charrec.data import builtin
+from charrec.data.images.pages import only_page
 from charrec.data.images.pictures import character_pixels
 from charrec.data.noise import Noise
 from charrec.errors import CharrecError, DataError
 from charrec.model import Model, Predictions, load_predictor
-from charrec.reading.pages import only_page
 from charrec.serve.teacher import Teacher
 from charrec.serve.workspace import Workspace, version_of
 

@@ -114,7 +114,7 @@ def items_of(report: Report, kind: Kind, names: Sequence[str], scale: float) -> 
 
 
 def item_of(cell: Cell, block: int, row: float, scale: float = 1, name: str = "") -> Item:
-    others = [other.text for _, other in sorted(cell.variants(), key=lambda pair: -pair[0])]
+    others = [text for text, _ in cell.alternatives]
     box = Box.scaled(cell.box, 1 / scale)
     return Item(
         cell.text,
@@ -136,4 +136,4 @@ def _cells(report: Report, kind: Kind) -> Iterator[tuple[int, int, Cell]]:
                 yield from ((block, row, cell) for cell in cells if isinstance(cell, Cell))
         return
     for row, cell in enumerate(report.cells):
-        yield from ((0, row, one) for one in ([cell] if kind == "form" else cell.words()))
+        yield 0, row if kind == "form" else cell.characters[0].line, cell

@@ -14,13 +14,13 @@ from charrec import features
 from charrec.arrays import Singles
 from charrec.data import Dataset
 from charrec.data.dataset import as_labels
+from charrec.data.images.pages import only_page
 from charrec.errors import DataError, listing
-from charrec.reading import Box, Page, Reader, drawing
-from charrec.reading.analysis import Analysis
-from charrec.reading.decoder import Decoded
-from charrec.reading.glyphs import Glyph, glyphs_in
-from charrec.reading.pages import only_page
-from charrec.reading.patches import with_all_ink
+from charrec.ocr.analysis import Analysis
+from charrec.ocr.decoding import Decoded
+from charrec.ocr.glyphs import Glyph, glyphs_in
+from charrec.ocr.taught.patches import with_all_ink
+from charrec.reading import Box, PageImage, Reader, drawing
 
 log = logging.getLogger("charrec")
 # Two boxes are one character only if the gap is under this share of every gap between characters.
@@ -154,7 +154,7 @@ def _shift_faults(lines: list[list[Glyph]], texts: list[list[str]]) -> list[str]
     return faults
 
 
-def _picture(page: Page, lines: list[list[Glyph]], texts: list[list[str]]) -> Image.Image:
+def _picture(page: PageImage, lines: list[list[Glyph]], texts: list[list[str]]) -> Image.Image:
     """Lines that match show their labels; the others, their numbers."""
     tags = []
     for row, line in enumerate(lines):

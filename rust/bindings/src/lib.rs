@@ -17,7 +17,7 @@ mod _core {
         QuantisedNetwork, conv_initial, conv_predict, conv_train, conv_weight_count,
     };
     #[pymodule_export]
-    use crate::decoder::decode;
+    use crate::decoder::{Decoder, Ngrams};
     #[pymodule_export]
     use crate::image::{count_dark, crossing_lines, extract, transform};
     #[pymodule_export]

@@ -10,7 +10,7 @@ use crate::image::to_array;
 use crate::pool;
 
 type Sides<T> = (T, T, T, T);
-/// The finder's maps, their corner in their level, and the level.
+/// The detector's maps, their corner in their level, and the level.
 type Region<'py> = (PyReadonlyArray3<'py, f32>, (usize, usize), i32);
 
 #[pyclass(frozen, module = "charrec._core")]

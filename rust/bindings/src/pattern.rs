@@ -9,7 +9,7 @@ use crate::convert::{raise, values};
 type Matched = (usize, usize, f32, bool, bool, bool);
 
 #[pyclass(frozen, module = "charrec._core")]
-pub struct Pattern(page::Pattern);
+pub struct Pattern(pub page::Pattern);
 
 #[pymethods]
 impl Pattern {
@@ -26,7 +26,7 @@ impl Pattern {
         &self,
         py: Python,
         classes: Vec<String>,
-        chances: PyReadonlyArray2<f32>,
+        probabilities: PyReadonlyArray2<f32>,
         after_space: PyReadonlyArray1<bool>,
         is_one_value: bool,
         ends_early: bool,
@@ -34,7 +34,7 @@ impl Pattern {
         let classes: Vec<&str> = classes.iter().map(String::as_str).collect();
         let row = Row {
             classes: &classes,
-            chances: values(&chances)?,
+            probabilities: values(&probabilities)?,
             after_space: values(&after_space)?,
             is_one_value,
             ends_early,

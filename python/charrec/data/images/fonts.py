@@ -2,7 +2,6 @@
 
 from contextlib import suppress
 from functools import cache
-from importlib.util import find_spec
 from pathlib import Path
 from string import digits
 from typing import NamedTuple
@@ -22,10 +21,8 @@ STYLES = {"regular": (0.0, 0), "italic": (0.2, 0), "bold": (0.0, 1), "slanted": 
 
 
 def default_font() -> Path:
-    """DejaVu Sans, from matplotlib's files, found without the slow import."""
-    spec = find_spec("matplotlib")
-    assert spec is not None
-    return Path(str(spec.origin)).with_name("mpl-data") / "fonts" / "ttf" / "DejaVuSans.ttf"
+    """DejaVu Sans, which comes with the package."""
+    return Path(__file__).with_name("DejaVuSans.ttf")
 
 
 def printed_digits(font: PathLike | None = None) -> Dataset:

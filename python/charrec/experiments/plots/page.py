@@ -10,27 +10,28 @@ from PIL import Image
 
 from charrec import _core
 from charrec.arrays import Floats
+from charrec.document.cell import Cell
 from charrec.experiments.plots.canvas import BLUE, GREY, ORANGE, draw_pixels, figure, shown
 from charrec.files import PathLike
+from charrec.ocr.analysis import Analysis
+from charrec.ocr.decoding import Decoded
+from charrec.ocr.detection import TextLine
+from charrec.ocr.recognition import cut_strips
 from charrec.reading import Reader, Reading
-from charrec.reading.analysis import Analysis
-from charrec.reading.cell import Cell
-from charrec.reading.decoder import Decoded, classes_of
 from charrec.reading.drawing import annotated
-from charrec.reading.finder import Line
-from charrec.reading.recogniser import cut_strips
 
 # A page is drawn at up to this many pixels a side, and a strip up to this many pixels long.
 _SIDE, _STRIP_LENGTH = 1500, 560
 _MOST_STRIPS = 5
-# A class is written over its column from this chance on.
+# A class is written over its column from this probability on.
 _SHOWN_FROM = 0.1
 
 
 def page_stages(reader: Reader, analysis: Analysis, reading: Reading, path: PathLike) -> None:
-    """The page, the finder's bands and lines, the answers, and the least sure strips."""
+    """The page, the detector's bands and lines, the answers, and the least sure strips."""
     texts = sorted(
-        (text for row in analysis.rows for text in row), key=lambda one: one.sureness.min()
+        (text for row in analysis.rows for text in row),
+        key=lambda one: one.label_probabilities.min(),
     )
     texts, (width, rows) = texts[:_MOST_STRIPS], analysis.page.picture.size
     is_wide = rows < 0.8 * width
@@ -51,7 +52,7 @@ def page_stages(reader: Reader, analysis: Analysis, reading: Reading, path: Path
         draw_pixels(
             bands,
             _bands(analysis, small.picture.size),
-            "finder: the middles of lines",
+            "detector: the middles of lines",
             vmin=0,
             vmax=1,
         )
@@ -76,15 +77,15 @@ def _bands(analysis: Analysis, size: tuple[int, int]) -> Floats:
         scale = zoom * 2.0**level
         left, top = (round(side * scale) for side in corner)
         width, height = (max(1, round(side * _core.CELL * scale)) for side in maps.shape[1::-1])
-        chances = Image.fromarray(1 / (1 + np.exp(-maps[..., 0].clip(-20))))
+        probabilities = Image.fromarray(1 / (1 + np.exp(-maps[..., 0].clip(-20))))
         part = strongest[top : top + height, left : left + width]
-        enlarged = np.asarray(chances.resize((width, height), Image.Resampling.BOX))
+        enlarged = np.asarray(probabilities.resize((width, height), Image.Resampling.BOX))
         np.maximum(part, enlarged[: part.shape[0], : part.shape[1]], out=part)
     return strongest
 
 
 def _outline(axes: Axes, texts: list[Decoded], colour: str) -> None:
-    def corners(line: Line) -> Floats:
+    def corners(line: TextLine) -> Floats:
         centre, half = np.array(line.centre), np.array([0, line.height / 2])
         return np.vstack([centre - half, centre[::-1] + half])
 
@@ -98,16 +99,12 @@ def _strips(part: SubFigure, reader: Reader, texts: list[Decoded]) -> None:
     """Over each column of a strip, the classes that the recogniser finds likely there."""
     title = "recogniser: the least sure lines, with the likely classes of each column"
     part.suptitle(title if texts else "no text was found", fontsize=11)
-    classes = classes_of(reader.model)
+    classes = reader.model.classes
     for place, text in enumerate(texts, 1):
         [strip] = cut_strips(text.pyramid, [text.line])
-        logits = (
-            reader.model.recogniser([strip])[0][0, :, : len(classes)] / reader.model.temperature
-        )
-        chances = np.exp(logits - logits.max(axis=1, keepdims=True))
-        chances /= chances.sum(axis=1, keepdims=True)
+        [scores] = reader.analyse.read_once(text.pyramid, [text.line])
         # A long line is shown around its least sure character.
-        middle = (text.sureness.argmin() + 0.5) / len(text) * strip.shape[1]
+        middle = (text.label_probabilities.argmin() + 0.5) / len(text) * strip.shape[1]
         start = float(
             np.clip(middle - _STRIP_LENGTH / 2, 0, max(0, strip.shape[1] - _STRIP_LENGTH))
         )
@@ -115,7 +112,7 @@ def _strips(part: SubFigure, reader: Reader, texts: list[Decoded]) -> None:
         axes.imshow(strip, "gray", vmin=-3, vmax=2)
         axes.set(xlim=(start - 0.5, start + _STRIP_LENGTH), ylim=(len(strip), -14))
         axes.set_axis_off()
-        for column, own in enumerate(chances[:, 1:]):
+        for column, own in enumerate(scores.columns[:, 1:]):
             x, likely = (column + 0.5) * _core.COLUMN_WIDTH, np.argsort(-own)[:2]
             for rank, index in enumerate(likely[own[likely] > _SHOWN_FROM]):
                 if start <= x <= start + _STRIP_LENGTH and classes[index + 1] != " ":

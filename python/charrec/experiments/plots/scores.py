@@ -9,12 +9,12 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import SubFigure
 
+from charrec.data.images.pages import only_page
 from charrec.evaluation.transcripts import Transcription
 from charrec.experiments.examples import Example
 from charrec.experiments.plots.canvas import BLUE, GREY, draw_pixels, figure, shown
 from charrec.files import PathLike
 from charrec.model import Classification, Regression
-from charrec.reading.pages import only_page
 
 _MOST_CLASSES, _MOST_MISTAKES, _MOST_POINTS, _MOST_TARGETS = 40, 36, 5000, 12
 

@@ -15,8 +15,8 @@ from charrec.evaluation.transcripts import Transcription, each_sample, score_rea
 from charrec.model import ReaderModel, bundled_reader
 from charrec.model.loading import is_bundled
 from charrec.network.conv import ConvNetwork
+from charrec.ocr.analysis import Analyser
 from charrec.reading import Reader
-from charrec.reading.analysis import Analyser
 from charrec.synth.samples import Sample
 from charrec.training.adapting.examples import Example, located
 from charrec.training.options import OPTIONS, Options

@@ -7,21 +7,21 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein
 
 from charrec import _core
+from charrec.data.images.pages import PageImage
 from charrec.data.images.transcripts import Transcribed
 from charrec.errors import DataError
 from charrec.model.reader import UNKNOWN
-from charrec.reading.analysis import Analyser
-from charrec.reading.crops import whole_line
-from charrec.reading.decoder import Decoded
-from charrec.reading.finder import Line
-from charrec.reading.pages import Page
-from charrec.reading.recogniser import cut_strips
+from charrec.ocr.analysis import Analyser
+from charrec.ocr.crops import whole_line
+from charrec.ocr.decoding import Decoded
+from charrec.ocr.detection import TextLine
+from charrec.ocr.recognition import cut_strips
 from charrec.synth.samples import Sample, labelled
 
 
 class Example(NamedTuple):
     pyramid: _core.Pyramid
-    line: Line
+    line: TextLine
     text: str
 
     def strips(self, characters: str, count: int, random: np.random.Generator) -> Iterator[Sample]:
@@ -33,7 +33,7 @@ class Example(NamedTuple):
                 yield sample
 
 
-def located(analyse: Analyser, sample: Transcribed, page: Page) -> list[Example]:
+def located(analyse: Analyser, sample: Transcribed, page: PageImage) -> list[Example]:
     """One for each line of the text: the line of the image that reads most like it."""
     analysis, wanted = analyse(page, may_turn=False), sample.text.split("\n")
     rows = [*analysis.rows, *([text] for row in analysis.rows if len(row) > 1 for text in row)]
@@ -59,7 +59,7 @@ def located(analyse: Analyser, sample: Transcribed, page: Page) -> list[Example]
     return examples
 
 
-def jittered(line: Line, random: np.random.Generator) -> Line:
+def jittered(line: TextLine, random: np.random.Generator) -> TextLine:
     centre, (shift, tilt) = np.array(line.centre), random.normal(0, (0.06, 0.05))
     centre[:, 1] += line.height * (shift + tilt * np.linspace(-1, 1, len(centre)))
     centre[[0, -1], 0] += line.height * random.uniform(0, 0.4, 2) * (-1, 1)
@@ -67,7 +67,7 @@ def jittered(line: Line, random: np.random.Generator) -> Line:
     return line._replace(centre=centre.tolist(), height=height * line.height, stretch=stretch)
 
 
-def _joined(row: Sequence[Decoded]) -> Line:
+def _joined(row: Sequence[Decoded]) -> TextLine:
     points = np.vstack([text.line.centre for text in row])
     is_onward = points[:, 0] >= np.maximum.accumulate(points[:, 0])
     return max(row, key=len).line._replace(centre=points[is_onward].tolist())

@@ -9,7 +9,7 @@ use super::{Line, Maps, Point};
 const MAX_GAP: f32 = 2.2;
 /// How far the middles of two pieces of one line may differ.
 const MAX_STEP: f32 = 0.4;
-/// A line reaches this far past its band, for a mark that the finder passed over.
+/// A line reaches this far past its band, for a mark that the detector passed over.
 const OVERHANG: f32 = 0.8;
 /// The distance between the points of a course, and the reach of the fit that places each.
 const BEND: f32 = 4.0;
@@ -22,7 +22,7 @@ const MIN_STRENGTH: f32 = -0.6;
 pub struct Found {
     #[serde(flatten)]
     pub line: Line,
-    /// The finder's logit that this is text.
+    /// The detector's logit that this is text.
     pub strength: f32,
 }
 
@@ -130,7 +130,7 @@ mod tests {
 
     const WIDTH: usize = 100;
 
-    /// A perfect finder's maps of lines from (x, y) to x, with a slope and a height.
+    /// A perfect detector's maps of lines from (x, y) to x, with a slope and a height.
     fn cells(lines: &[[f32; 5]]) -> Vec<Cell> {
         let mut cells = vec![NOTHING; WIDTH * 60];
         for (n, cell) in cells.iter_mut().enumerate() {

@@ -1,4 +1,4 @@
-//! What the finder says of each cell of a level, and where that sends it next.
+//! What the detector says of each cell of a level, and where that sends it next.
 
 use std::ops::Range;
 
@@ -8,7 +8,7 @@ use crate::image::{Bounds, Plane, Reach, components, dilate};
 
 /// The side of a cell, in pixels of its level.
 pub const CELL: usize = 4;
-/// In pixels of the level. The finder answers for capitals from about 8 to 25.
+/// In pixels of the level. The detector answers for capitals from about 8 to 25.
 pub const USUAL_HEIGHT: f32 = 14.0;
 
 /// The logit of lying on the middle band of a line.
@@ -26,7 +26,7 @@ pub const TURNS: usize = 5;
 /// The channels that are read here. A detector may have more after them.
 pub const CHANNELS: usize = 9;
 
-/// A chance of 8%. Looking in vain costs only time.
+/// A probability of 8%. Looking in vain costs only time.
 const FINER_LOGIT: f32 = -2.5;
 /// A line this sure needs no finer look if its height, in pixels, lies where two levels meet.
 const EXPLAINED: (f32, Range<f32>) = (2.5, 9.5..13.0);
@@ -35,7 +35,7 @@ const CONTEXT: Reach = Reach(6, 3);
 
 pub type Cell = [f32; CHANNELS];
 
-/// The finder's outputs for one region of one level.
+/// The detector's outputs for one region of one level.
 #[derive(Clone, Copy)]
 pub struct Maps<'a> {
     values: &'a [f32],
@@ -57,7 +57,7 @@ impl<'a> Maps<'a> {
     ) -> Result<Self> {
         require!(
             !values.is_empty() && values.len() == height * width * channels && channels >= CHANNELS,
-            "the finder's maps need at least {CHANNELS} channels"
+            "the detector's maps need at least {CHANNELS} channels"
         );
         Ok(Self { values, channels, width, height, corner, scale: 2f32.powi(level) })
     }
@@ -110,7 +110,7 @@ impl<'a> Maps<'a> {
     }
 }
 
-/// In pixels of the level, and within what the finder was taught, whatever its weights are.
+/// In pixels of the level, and within what the detector was taught, whatever its weights are.
 pub fn height(cell: &Cell) -> f32 {
     USUAL_HEIGHT * cell[HEIGHT].clamp(-1.5, 1.5).exp2()
 }

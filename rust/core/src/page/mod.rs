@@ -1,17 +1,15 @@
 //! The work between a page and the reader's two networks, and between those and its text.
 //!
-//! A [`Pyramid`] gives the finder its tiles. From the finder's [`Maps`], [`find_lines`] traces each
-//! [`Line`], which is cut into a strip for the recogniser. A [`Decoder`] turns the recogniser's
+//! A [`Pyramid`] gives the detector its tiles. From the detector's [`Maps`], [`find_lines`] traces each
+//! [`Line`], which is cut into a strip for the recogniser. A [`decode::Decoder`] turns the recogniser's
 //! scores into characters, [`ink_in`] fits their boxes to the ink, and [`rows`] orders the lines.
 //! [`find_strays`] gives the ink that no answer explains.
 
-mod decoder;
+pub mod decode;
 mod ink;
-mod lexicon;
 mod lines;
 pub mod maps;
 mod pattern;
-mod posterior;
 mod pyramid;
 mod rows;
 mod shapes;
@@ -20,9 +18,7 @@ mod strip;
 mod strokes;
 mod trace;
 
-pub use decoder::{Decoder, Token};
 pub use ink::{Ink, ink_in, patches_in};
-pub use lexicon::Lexicon;
 pub use lines::{Found, find_lines};
 pub use maps::Maps;
 pub use pattern::{Matched, Pattern, Row};

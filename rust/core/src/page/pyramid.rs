@@ -4,7 +4,7 @@ use crate::image::{Bounds, Plane, halve, interpolate};
 use crate::simd::vectorised;
 use crate::{Error, Result};
 
-/// A tile's sides are multiples of this, which is the finder's largest stride.
+/// A tile's sides are multiples of this, which is the detector's largest stride.
 const TILE_MULTIPLE: usize = 16;
 /// The last level is the first whose shorter side is under twice this, in pixels.
 const MIN_SIDE: usize = 8;
@@ -37,7 +37,7 @@ impl Pyramid {
         (&self.levels[level], 0.5f32.powi(level as i32))
     }
 
-    /// A part of a level, as the finder sees it. Level -1 is the page at twice its size.
+    /// A part of a level, as the detector sees it. Level -1 is the page at twice its size.
     pub fn tile(&self, level: isize, part: Bounds) -> Result<Plane<f32>> {
         let shift = usize::from(level == -1);
         let [left, top] = [part.left, part.top].map(|side| side >> shift);

@@ -2,7 +2,7 @@
 
 use super::maps::{BAND, CELL, LIGHT, Maps, OFFSET, height, sigmoid};
 
-/// A chance of 20%. The recogniser has the last word on a weak band.
+/// A probability of 20%. The recogniser has the last word on a weak band.
 const BAND_LOGIT: f32 = -1.4;
 /// Cells whose middles lie closer than this many heights speak of the same line.
 const SAME_LINE: f32 = 0.35;

@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 
 use crate::Result;
 use crate::error::require;
-use automaton::{Automaton, State};
+pub use automaton::{Automaton, State};
 
 /// The paths that are kept after each character.
 const BEAM: usize = 64;
@@ -33,7 +33,7 @@ const CLOSED_END: f32 = 1e-5;
 const UNSEEN_MARK: f32 = 1e-3;
 const MARKS: &str = ".,:-/";
 /// A class that is less likely than this is not tried.
-const MIN_CHANCE: f32 = 1e-6;
+const MIN_PROBABILITY: f32 = 1e-6;
 /// How much a likelier class that does not fit counts against the one that does.
 const MISFIT: f32 = 0.05;
 
@@ -42,8 +42,8 @@ pub struct Pattern(Automaton);
 /// A row of characters.
 pub struct Row<'a> {
     pub classes: &'a [&'a str],
-    /// For each character, the chance of every class.
-    pub chances: &'a [f32],
+    /// For each character, the probability of every class.
+    pub probabilities: &'a [f32],
     pub after_space: &'a [bool],
     /// The row is one value, as in a form's boxes, so its spaces mean nothing.
     pub is_one_value: bool,
@@ -86,6 +86,10 @@ impl Pattern {
         Automaton::new(expression).map(Self)
     }
 
+    pub fn automaton(&self) -> &Automaton {
+        &self.0
+    }
+
     pub fn fits(&self, text: &str) -> bool {
         self.0.after(self.0.start, text).is_some_and(|state| self.0.is_complete(state))
     }
@@ -93,8 +97,8 @@ impl Pattern {
     /// The characters of every match in the row.
     pub fn search(&self, row: &Row) -> Result<Vec<Matched>> {
         require!(
-            row.chances.len() == row.classes.len() * row.after_space.len(),
-            "each character needs its chances"
+            row.probabilities.len() == row.classes.len() * row.after_space.len(),
+            "each character needs its probabilities"
         );
         let mut search = Search { pattern: &self.0, row, trail: Vec::new() };
         let mut beam =
@@ -116,7 +120,7 @@ impl Pattern {
 }
 
 /// A raised or lowered digit, or a fraction such as ½. It belongs to a number, but is no digit of it.
-fn is_small_numeral(character: char) -> bool {
+pub(super) fn is_small_numeral(character: char) -> bool {
     matches!(character, '²' | '³' | '¹' | '¼'..='¾' | '⁰' | '⁴'..='⁹' | '₀'..='₉' | '⅐'..='⅞')
 }
 
@@ -125,19 +129,20 @@ fn is_digit(character: char) -> bool {
 }
 
 impl Search<'_> {
-    fn chances(&self, place: usize) -> &[f32] {
-        &self.row.chances[place * self.row.classes.len()..][..self.row.classes.len()]
+    fn probabilities(&self, place: usize) -> &[f32] {
+        &self.row.probabilities[place * self.row.classes.len()..][..self.row.classes.len()]
     }
 
-    /// The chance that nothing is written at a place.
+    /// The probability that nothing is written at a place.
     fn absence(&self, place: usize) -> f32 {
-        (1.0 - self.chances(place).iter().sum::<f32>()).max(MIN_CHANCE)
+        (1.0 - self.probabilities(place).iter().sum::<f32>()).max(MIN_PROBABILITY)
     }
 
     /// The first character of the likeliest class at a place.
     fn likeliest(&self, place: usize) -> char {
-        let chances = self.chances(place);
-        let best = (0..chances.len()).max_by(|&a, &b| chances[a].total_cmp(&chances[b]));
+        let probabilities = self.probabilities(place);
+        let best =
+            (0..probabilities.len()).max_by(|&a, &b| probabilities[a].total_cmp(&probabilities[b]));
         best.and_then(|class| self.row.classes[class].chars().next()).unwrap_or(' ')
     }
 
@@ -188,7 +193,7 @@ impl Search<'_> {
 
     fn step(&mut self, beam: &[Path], place: usize) -> Vec<Path> {
         let (pattern, edge) = (self.pattern, self.edge(place).ln());
-        let likeliest = self.chances(place).iter().copied().fold(MIN_CHANCE, f32::max);
+        let likeliest = self.probabilities(place).iter().copied().fold(MIN_PROBABILITY, f32::max);
         let absent = self.absence(place);
         let mut next = Vec::new();
         for &path in beam {
@@ -254,26 +259,27 @@ impl Search<'_> {
     /// Continues a match with each class that fits, and gives the weight of all that could be there.
     fn read(&mut self, path: Path, place: usize, after_space: bool, next: &mut Vec<Path>) -> f32 {
         let Some(state) = path.state.filter(|_| path.score.is_finite()) else { return 1.0 };
-        let candidates = self.chances(place).iter().enumerate().filter(|&(class, &chance)| {
-            chance > MIN_CHANCE && !self.row.classes[class].trim().is_empty()
-        });
+        let candidates =
+            self.probabilities(place).iter().enumerate().filter(|&(class, &probability)| {
+                probability > MIN_PROBABILITY && !self.row.classes[class].trim().is_empty()
+            });
         let fitting: Vec<_> = candidates
-            .filter_map(|(class, &chance)| {
-                Some((class, chance, self.pattern.after(state, self.row.classes[class])?))
+            .filter_map(|(class, &probability)| {
+                Some((class, probability, self.pattern.after(state, self.row.classes[class])?))
             })
             .collect();
         let (fit, seen): (f32, f32) =
-            (fitting.iter().map(|one| one.1).sum(), self.chances(place).iter().sum());
+            (fitting.iter().map(|one| one.1).sum(), self.probabilities(place).iter().sum());
         // An O among digits is a misread 0, but a ² may well be meant: it counts in full.
-        let meant: f32 = std::iter::zip(self.row.classes, self.chances(place))
+        let meant: f32 = std::iter::zip(self.row.classes, self.probabilities(place))
             .filter(|&(class, _)| {
                 class.starts_with(is_small_numeral) && self.pattern.after(state, class).is_none()
             })
-            .map(|(_, chance)| chance)
+            .map(|(_, probability)| probability)
             .sum();
         let total = fit + meant + MISFIT * (seen - fit - meant).max(0.0) + self.absence(place);
-        for (class, chance, state) in fitting {
-            let confidence = (path.doubt * chance / total).min(1.0);
+        for (class, probability, state) in fitting {
+            let confidence = (path.doubt * probability / total).min(1.0);
             self.trail.push((
                 Matched {
                     place,
@@ -287,7 +293,7 @@ impl Search<'_> {
             ));
             next.push(Path {
                 state: Some(state),
-                score: path.score + chance.ln(),
+                score: path.score + probability.ln(),
                 last: Some(self.trail.len() - 1),
                 doubt: 1.0,
                 is_fresh: false,
@@ -335,7 +341,7 @@ mod tests {
     /// and a ~, which is a dash but a little like a 7.
     fn found(expression: &str, text: &str) -> (String, f32) {
         let classes: Vec<&str> = "0123456789Og.-x".split_inclusive(|_| true).collect();
-        let chance = |written: char, class: &str| match (written, class) {
+        let probability = |written: char, class: &str| match (written, class) {
             ('O', "O") => 0.6,
             ('O', "0") | ('?', "6") => 0.4,
             ('~', "-") => 0.9,
@@ -343,13 +349,13 @@ mod tests {
             _ => f32::from(class.starts_with(written)),
         };
         let written = || text.char_indices().filter(|&(_, one)| one != ' ');
-        let chances: Vec<f32> = written()
-            .flat_map(|(_, one)| classes.iter().map(move |class| chance(one, class)))
+        let probabilities: Vec<f32> = written()
+            .flat_map(|(_, one)| classes.iter().map(move |class| probability(one, class)))
             .collect();
         let after_space: Vec<bool> = written().map(|(n, _)| text[..n].ends_with(' ')).collect();
         let row = Row {
             classes: &classes,
-            chances: &chances,
+            probabilities: &probabilities,
             after_space: &after_space,
             is_one_value: false,
             ends_early: false,

@@ -1,0 +1,1 @@
+"""What was read, from a whole page down to one character."""

@@ -1,0 +1,1 @@
+"""How text is arranged on a page: tables and forms."""

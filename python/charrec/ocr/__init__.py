@@ -1,0 +1,1 @@
+"""From pixels to values: detect, recognise, decode and calibrate. Each stage works alone."""
