@@ -2,14 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
-from functools import cached_property
 from typing import Self
 
 import numpy as np
 
 from charrec.files import PathLike
 from charrec.model import storage
-from charrec.network.conv import ConvNetwork, Forward
+from charrec.network.conv import ConvNetwork
 
 UNKNOWN = "\ufffd"
 """The class of a shape that is none of the reader's characters."""
@@ -28,11 +27,6 @@ class ReaderModel:
     def classes(self) -> tuple[str, ...]:
         """The blank, which is empty, and the characters."""
         return ("", *self.characters)
-
-    @cached_property
-    def networks(self) -> tuple[Forward, Forward]:
-        """The detector and the recogniser in 8 bits, as they run when a page is read."""
-        return self.detector.quantised(), self.recogniser.quantised()
 
     def with_characters(self, new: str) -> Self:
         """With more classes, each of which starts as likely as an unknown shape."""

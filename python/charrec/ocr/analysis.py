@@ -1,7 +1,7 @@
 """From a page to its decoded lines in reading order, through the detector and the recogniser."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +13,7 @@ from charrec.document.box import Box
 from charrec.errors import LimitError
 from charrec.model import ReaderModel
 from charrec.model.loading import bundled_ngrams
+from charrec.network.conv import Forward
 from charrec.ocr import crops
 from charrec.ocr.channels import channels
 from charrec.ocr.decoding import Decoded, Decoder, Expected
@@ -62,7 +63,7 @@ class Analyser:
     ) -> None:
         """`weights` are an alphabet's, one for each of the model's classes."""
         self.decoder = Decoder(model.classes, weights, None if familiarity else bundled_ngrams())
-        self._detector, self._recogniser = model.networks
+        self._detector, self._recogniser = _in_8_bits(model)
         self._familiarity = familiarity
 
     def __call__(self, page: PageImage, may_turn: bool = True, is_part: bool = False) -> Analysis:
@@ -133,6 +134,12 @@ class Analyser:
         # The holes in another script would pass for light noughts.
         may_flip = self._familiarity is None
         return reread(texts, partial(self.read_once, pyramid), self.decoder.classes, may_flip)
+
+
+@lru_cache(4)
+def _in_8_bits(model: ReaderModel) -> tuple[Forward, Forward]:
+    """Its detector and its recogniser. A program that reads page after page packs them once."""
+    return model.detector.quantised(), model.recogniser.quantised()
 
 
 def _span(text: Decoded) -> dict[str, object]:

@@ -78,7 +78,7 @@ class Decoded:
 
     def take(self, indices: Indices, parts_words: bool = True) -> Self:
         """A character that is left out between two others `parts_words`, or else just goes."""
-        words = np.cumsum(self.after_space)[indices]
+        words = np.cumsum(self.after_space, dtype=np.intp)[indices]
         if parts_words:
             words = words + indices - np.arange(len(indices))
         return replace(
