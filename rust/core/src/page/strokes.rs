@@ -19,6 +19,8 @@ const RULE_REACH: usize = MAX_STROKE_LENGTH / BLOCK / 2;
 const RULE_OVERRUN: usize = 2;
 /// Grey levels by which ink differs from its ground, however clean the paper is.
 const MIN_CONTRAST: u8 = 28;
+/// Grey levels that are ink even beside a far darker stroke, so that sharp print stays whole.
+const HAIRLINE_CONTRAST: u8 = 96;
 /// Ink exceeds this multiple of the median top-hat, which is some four deviations of the grain.
 const GRAIN_FACTOR: u8 = 3;
 /// The side of a tile, in pixels. Its planes stay in the cache, and it has its own grain.
@@ -71,7 +73,7 @@ fn tile_strokes(grey: Plane<u8>, light: bool) -> Option<Plane<u8>> {
         return None;
     }
     // A stroke ends at half its peak, so that blur does not fill its loops.
-    let is_ink = move |own: u8, peak: u8| own > floor.max(peak / 2);
+    let is_ink = move |own: u8, peak: u8| own > floor.max(HAIRLINE_CONTRAST.min(peak / 2));
     let ink = top_hat.zip(&dilate(&top_hat, 1), move |own, peak| u8::from(is_ink(own, peak)));
     // Thickened first, so that a rule may slope by a few degrees.
     let horizontal = by_blocks::<BLOCK, 1>(&dilate(&ink, Reach(0, 1)), |blocks| {
