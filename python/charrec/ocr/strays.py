@@ -7,7 +7,7 @@ straight to the recogniser, and what is still left is reported as unread.
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import compress
 from typing import NamedTuple
 
@@ -152,7 +152,7 @@ class StraySearch:
                 parts.append(part)
         return [
             text
-            for text in choose(parts)[0]
+            for text in suppress(parts)[0]
             if text.line.height >= _MIN_WRITING_HEIGHT or text.label_probabilities.max() > _LEGIBLE
         ]
 
