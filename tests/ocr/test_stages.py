@@ -164,6 +164,13 @@ def test_a_stray_that_the_detector_misses_goes_to_the_recogniser_and_is_doubtful
     assert 0.5 < tokens_of(text)[0].probability < 0.9
 
 
+def test_a_line_makes_room_for_a_stray_in_its_gap():
+    answer = decoded("_1_ _5_", TextLine([[0, 48], [400, 48]], 18, strength=5))
+    answer = replace(answer, boxes=np.float32([[190, 38, 204, 58], [260, 38, 274, 58]]))
+    kept, _ = searched("_____7_____", [answer])
+    assert list(map(spelt, kept)) == ["1", "5", "7"]
+
+
 def test_a_stray_in_an_answer_is_not_read_again():
     answer = decoded("_" * 57 + "1_", TextLine([[0, 48], [400, 48]], 18, strength=5))
     answer = replace(answer, boxes=np.float32([[224, 38, 240, 58]]))

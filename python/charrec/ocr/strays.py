@@ -121,7 +121,8 @@ class StraySearch:
         failed = [text for text in attempts if text.line.height >= _MIN_WRITING_HEIGHT]
         unread += _apart(failed, np.vstack([taken, _bands(unread)]))
         kept = [self._without_signs_at(text, taken) for text in kept]
-        return [*filter(len, kept), *found], unread
+        kept = [part for text in kept if len(text) for part in _parted_by(text, taken)]
+        return [*kept, *found], unread
 
     def _detect(self, strays: Sequence[Stray]) -> list[TextLine]:
         """The lines through the strays, each looked for at the level that suits its height."""
@@ -175,6 +176,16 @@ class StraySearch:
         is_gap = np.ones(len(text) + 1, bool)
         is_gap[1:-1] = text.boxes[1:, 0] - text.boxes[:-1, 2] > _ALONE * text.line.height
         return np.asarray(is_gap[:-1] & is_gap[1:] & ~self._is_named[text.labels])
+
+
+def _parted_by(text: Decoded, boxes: Singles) -> list[Decoded]:
+    """A line is cut where new text lies in one of its gaps, so that all three form one row."""
+    x, y = ((boxes[:, :2] + boxes[:, 2:]) / 2).T
+    x = x[np.abs(y - np.interp(x, *np.transpose(text.line.centre))) < text.line.height / 2]
+    is_filled = ((text.boxes[:-1, 2, None] < x) & (x < text.boxes[1:, 0, None])).any(axis=1)
+    if not is_filled.any():
+        return [text]
+    return [text.take(run) for run in np.split(np.arange(len(text)), np.flatnonzero(is_filled) + 1)]
 
 
 def _sides(strays: Sequence[Stray]) -> Singles:
