@@ -18,6 +18,8 @@ class Cell:
     characters: tuple[Character, ...] = ()
     alternatives: Alternatives = ()
     """Other whole values that it may be."""
+    span: tuple[int, int] = (1, 1)
+    """The rows and columns that it covers. The other places of a merged cell are empty cells."""
 
     @classmethod
     def of_word(cls, word: Word) -> Self:

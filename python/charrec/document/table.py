@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import msgspec
 
@@ -11,6 +11,16 @@ from charrec.document.cell import Cell
 
 if TYPE_CHECKING:
     import polars as pl
+
+
+class Source(NamedTuple):
+    """Where a row was read."""
+
+    file: str
+    page: int
+    """From 0, within the file."""
+    row: int
+    """From 0, within the table on that page, its header included."""
 
 
 @dataclass(frozen=True)
@@ -22,6 +32,13 @@ class Table:
     turned: int = 0
     left_out: tuple[str, ...] = ()
     """The lines of text that are in no table and nearest to this one, the nearest first."""
+    file: str = ""
+    page: int = 0
+    """From 0. A stacked table has the file and page of its first part."""
+    sources: tuple[Source, ...] = ()
+    """For each row of a stacked table, its header included. Other tables have none."""
+    header_rows: int = 0
+    """How many of the first rows name the columns, where stacking has shown that."""
 
     @property
     def box(self) -> Box:
