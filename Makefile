@@ -35,6 +35,7 @@ bundled: $(VENV)/with-dev
 	$(BIN)/python -m recipes.encoder
 	$(BIN)/python -m recipes.language
 	$(BIN)/python -m recipes.reader --seed $(SEED)
+	$(BIN)/python -m recipes.reader.calibration
 
 pictures: $(VENV)/with-dev
 	$(BIN)/python -m docs.pictures

@@ -4,19 +4,21 @@ import polars as pl
 import pytest
 
 import charrec
-from benches.accuracy import PARTLY_LABELLED, alignment, squeezed
+from benches.accuracy import PARTLY_LABELLED, character_score
 from benches.pages import pages_of
 from charrec.model import bundled_reader
 from tests.outside import outside
 
 
 def on_other_pages(model):
-    errors = length = 0
-    for page in pages_of("pages-2"):
-        text, truth = squeezed(charrec.read(page["path"], model).text), squeezed(page["text"])
-        errors += min(alignment(text, truth, page["kind"] in PARTLY_LABELLED)[0], len(truth))
-        length += len(truth)
-    return 100 * (1 - errors / length)
+    scores = [
+        character_score(
+            [(charrec.read(page["path"], model).text, page["text"])],
+            page["kind"] in PARTLY_LABELLED,
+        )
+        for page in pages_of("pages-2")
+    ]
+    return 100 * (1 - sum(one.errors for one in scores) / sum(one.characters for one in scores))
 
 
 @pytest.mark.parametrize("name", ["orand-car", "lcd-meters", "plates"])

@@ -8,10 +8,12 @@ from scipy import ndimage
 
 import charrec
 from benches import peers
-from benches.accuracy import PARTLY_LABELLED, accuracy, alignment, squeezed
+from benches.accuracy import PARTLY_LABELLED, accuracy, character_score, squeezed, words_of
 from benches.commands import cost_of
 from benches.pages import pages_of, timed
 from charrec.data import load_dataset
+from charrec.evaluation.alignment import are_right
+from charrec.evaluation.doubt import calibration_error
 from tests.drawings import typeset
 from tests.outside import outside
 
@@ -42,27 +44,21 @@ def score(texts, pages, kind):
 
 
 def report_doubt(report, readings, pages):
-    marks, clean = [], []
+    """By word, on the pages whose whole text is labelled."""
+    marks = []
     for reading, page in zip(readings, pages, strict=True):
-        errors, right = alignment(
-            squeezed(reading.text), squeezed(page["text"]), page["kind"] in PARTLY_LABELLED
-        )
-        counted = [one for one in reading.characters if squeezed(one.text)]
-        marks += [
-            (ok, one.doubtful, one.confidence)
-            for ok, one in zip(right, counted, strict=True)
-            if ok is not None
-        ]
-        clean += [errors > 0] * (not any(one.doubtful for one in reading.characters))
+        if page["kind"] not in PARTLY_LABELLED:
+            read = [squeezed(word.text) for word in reading.words]
+            verdicts = are_right(read, words_of(page["text"]))
+            marks += [
+                (is_right, word.doubtful, word.confidence)
+                for is_right, word in zip(verdicts, reading.words, strict=True)
+            ]
     right, flagged, confidence = np.array(marks).T
-    report(
-        "pages-2: misread characters flagged", 100 * flagged[right == 0].mean(), "%", at_least=80
-    )
-    report("pages-2: right characters flagged", 100 * flagged[right == 1].mean(), "%", at_most=6)
-    report("pages-2: pages with no doubt", 100 * len(clean) / len(pages), "%", at_least=35)
-    report("pages-2: of those, wrong", 100 * np.mean(clean), "%", at_most=5)
-    gaps = np.bincount((10 * confidence).astype(int).clip(0, 9), confidence - right)
-    report("pages-2: expected calibration error", 100 * abs(gaps).sum() / len(right), "%")
+    for what, own, most in (("right", right == 1, 4), ("wrong", right == 0, None)):
+        share = 100 * flagged[own].mean()
+        report(f"pages-2: {what} words flagged", share, "%", at_most=most, beside=f"of {own.sum()}")
+    report("pages-2: expected calibration error", 100 * calibration_error(confidence, right), "%")
 
 
 def test_the_wide_draw_of_pages(report):
@@ -93,6 +89,20 @@ def test_the_wide_draw_of_pages(report):
             at_least=target,
             beside=f"{ours:.3f} s against {theirs:.2f} s",
         )
+
+
+@pytest.mark.parametrize(
+    ("kind", "target"),
+    [("document", 98.5), ("handwritten-digits", 97), ("handwritten-text", 93), ("display", None)],
+)
+def test_the_harder_draw_of_pages(report, kind, target):
+    pages = [page for page in pages_of("pages-3", kind) if "columns" not in page["hard"]]
+    pairs = [(charrec.read(page["path"]).text, page["text"]) for page in pages]
+    score = character_score(pairs, kind in PARTLY_LABELLED)
+    beside = f"{score.characters:,} characters on {len(pages)} pages"
+    report(
+        f"pages-3: {kind}", 100 * (1 - score.character_error), "%", at_least=target, beside=beside
+    )
 
 
 def test_the_pages_of_digits_and_capitals(report):

@@ -1,5 +1,6 @@
 """Trains the bundled reader on. CHARREC_DATA names the folder with the data.
 
+The best round is kept in models/; `recipes.reader.calibration` makes the bundled reader of it.
 Run again, it goes on from its checkpoint. Give each new run a seed that no earlier one had.
 The real lines are always located by the bundled reader's detector.
 """
@@ -10,11 +11,11 @@ from pathlib import Path
 
 import cv2
 
-from charrec.model.loading import READER_FILE, bundled_reader
+from charrec.model.loading import bundled_reader
 from recipes import manifest, sources
 from recipes.commands import reporting
 from recipes.reader import crops, maps, networks, validation
-from recipes.reader.checkpoint import Checkpoint
+from recipes.reader.checkpoint import BEST_FILE, Checkpoint
 from recipes.reader.training import Data, Run, train
 
 
@@ -23,7 +24,7 @@ def main() -> None:
     parser.add_argument("--seed", type=int, required=True)
     parser.add_argument("--rounds", type=int, default=30, help="each takes about four minutes")
     parser.add_argument("--checkpoint", type=Path, help="else models/reader-SEED.npz")
-    parser.add_argument("--out", type=Path, default=READER_FILE, help="for the best round")
+    parser.add_argument("--out", type=Path, default=BEST_FILE, help="for the best round")
     parser.add_argument(
         "--from-scratch", action="store_true", help="start from random weights, not the bundled"
     )

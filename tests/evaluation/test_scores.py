@@ -1,5 +1,7 @@
 import pytest
 
+from charrec.evaluation.alignment import are_right, best_stretch
+from charrec.evaluation.doubt import calibration_error, doubt_curve
 from charrec.evaluation.scores import Outcome, Score
 
 
@@ -42,3 +44,17 @@ def test_only_unflagged_mistakes_are_wrong_without_doubt():
 
 def test_no_samples_give_a_score_of_size_zero():
     assert str(Score.of([])).startswith("0.0% of 0 characters wrong; of 0 values")
+
+
+def test_only_words_that_the_alignment_keeps_are_right():
+    assert are_right(["to", "12", "50", "due"], ["to", "1250", "due"]) == [True, False, False, True]
+
+
+def test_the_best_stretch_leaves_out_what_is_not_labelled():
+    assert "kWh 0O42.7 No5"[best_stretch("kWh 0O42.7 No5", "0042.7")] in ("0O42.7", "O42.7")
+
+
+def test_the_curve_of_doubt_counts_errors_among_the_unflagged():
+    confidences, right = [0.95, 0.95, 0.6, 0.6], [True, False, True, False]
+    assert doubt_curve(confidences, right, [0.5, 0.9]) == [(0.5, 0, 0.5), (0.9, 0.5, 0.5)]
+    assert calibration_error(confidences, right) == pytest.approx((0.45 + 0.1) / 2)

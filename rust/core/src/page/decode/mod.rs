@@ -22,8 +22,10 @@ use crate::train::BLANK;
 use posterior::single_labels;
 use search::Search;
 
-/// A class that is less likely than this is not worth the language's opinion.
-const NEGLIGIBLE: f32 = 1e-4;
+/// The language is not asked about a text whose rivals are less likely than this in all.
+const NEGLIGIBLE: f32 = 1e-3;
+/// Nor is it asked about a rival of one character that is less likely than this.
+const LEAST_RIVAL: f32 = 0.01;
 /// The language judges a character by no more than this many on each side.
 const WORD_REACH: usize = 12;
 /// A second character in a place counts for at least this, whatever the alphabet says of the first.
@@ -152,9 +154,12 @@ impl<'a> Decoder<'a> {
         let chosen = labels[place].class;
         // What is left of 1 is the probability of no character here, or of two.
         let otherwise = (1.0 - singles.iter().sum::<f32>()).max(0.0);
-        let has_rival = singles.iter().filter(|&&single| single > NEGLIGIBLE).count() > 1;
+        let has_rival = (0..singles.len()).any(|n| n != chosen && singles[n] > LEAST_RIVAL);
         if self.prior.language.is_some() && has_rival && !in_code {
-            let near = place.saturating_sub(WORD_REACH)..labels.len().min(place + WORD_REACH);
+            let in_word = |label: &&Label| Some(label.class) != self.space;
+            let before = labels[..place].iter().rev().take(WORD_REACH).take_while(in_word).count();
+            let after = labels[place..].iter().take(WORD_REACH).take_while(in_word).count();
+            let near = place - before..place + after;
             let spelling = Prior { pattern: None, ..self.prior };
             let weight = |class: usize| {
                 let text = near.clone().map(|n| if n == place { class } else { labels[n].class });
@@ -162,7 +167,7 @@ impl<'a> Decoder<'a> {
             };
             let own = weight(chosen).max(f32::MIN_POSITIVE);
             for (class, single) in singles.iter_mut().enumerate() {
-                if *single > NEGLIGIBLE && class != chosen {
+                if *single > LEAST_RIVAL && class != chosen {
                     *single *= weight(class) / own;
                 }
             }

@@ -9,6 +9,8 @@ use crate::train::BLANK;
 const BEAM: usize = 16;
 /// A text that is this much less likely than the best is not followed.
 const CUT_OFF: f32 = 1e-4;
+/// One character seldom raises the weight of a text by more than this factor.
+const USUAL_GAIN: f32 = 2.0;
 /// A column is taken to hold ink if its characters have this probability in all.
 const INKED: f32 = 0.2;
 
@@ -131,7 +133,10 @@ impl Search<'_> {
         }
         let in_code = self.in_code.get(column).is_some_and(|&is_code| is_code);
         let weighed = || probabilities.iter().zip(self.prior.weights).map(|(p, weight)| p * weight);
-        let least = CUT_OFF * weighed().fold(0.0, f32::max);
+        let likeliest = weighed().fold(0.0, f32::max);
+        // A full beam has no room for a text below its last one, which the likeliest class continues.
+        let to_enter = beam.get(BEAM - 1).map_or(0.0, |last| last.total() / USUAL_GAIN);
+        let least = likeliest * CUT_OFF.max(to_enter);
         for (class, likelihood) in weighed().enumerate().skip(1).filter(|&(_, own)| own > least) {
             for one in beam {
                 let before = nodes[one.node];
