@@ -77,7 +77,7 @@ class Analyser:
             search = StraySearch(self._detector, pyramid, partial(self.read_at, pyramid), is_named)
             kept, unread = search(kept, unread)
             first.regions.extend(search.regions)
-        rows = [[kept[index] for index in row] for row in _core.rows(list(map(_span, kept)))]
+        rows = in_rows(kept)
         return Analysis(first.page, first.turned, first.channels[0][0], first.regions, rows, unread)
 
     def read_at(self, pyramid: _core.Pyramid, lines: Sequence[TextLine]) -> list[Decoded]:
@@ -134,6 +134,11 @@ class Analyser:
         # The holes in another script would pass for light noughts.
         may_flip = self._familiarity is None
         return reread(texts, partial(self.read_once, pyramid), self.decoder.classes, may_flip)
+
+
+def in_rows(texts: Sequence[Decoded]) -> list[list[Decoded]]:
+    """Lines that continue one another form a row, and the rows go down the page."""
+    return [[texts[index] for index in row] for row in _core.rows(list(map(_span, texts)))]
 
 
 @lru_cache(4)
