@@ -6,10 +6,11 @@ from PIL import Image
 from stdnum import luhn
 
 import charrec
-from benches.accuracy import squeezed
+from benches import sheets
 from benches.pages import listed, pages_of, timed
 from charrec.data import load_dataset
 from charrec.data.images.pages import PageImage, only_page
+from charrec.evaluation.tables import outcomes
 from charrec.layout.forms import FormReader, load_form
 from charrec.reading import open_reader
 from tests import forms, styles
@@ -23,30 +24,20 @@ def report_time(report, what, seconds, sources):
     report(f"{what}: time beside plain read", sum(seconds) / sum(plain), "x", at_most=1.5)
 
 
-def test_tables(report):
-    pages = pages_of("pages-2", "table")
-    found, seconds = timed(lambda page: charrec.read_tables(page["path"]), pages)
-    cells, shapes = [], []
-    for tables, page in zip(found, pages, strict=True):
-        grid = np.array(max((one.texts for one in tables), key=np.size, default=[[]]))
-        truth = [[squeezed(cell) for cell in row.split(";")] for row in page["text"].split("|")]
-        read = {place: squeezed(text) for place, text in np.ndenumerate(grid)}
-        cells += [
-            read.get((y, x)) == text
-            for y, row in enumerate(truth)
-            for x, text in enumerate(row)
-            if text
-        ]
-        shapes.append(grid.shape == (len(truth), max(map(len, truth))))
-    report("tables: filled cells right and in place", 100 * np.mean(cells), "%", at_least=85)
-    report(
-        "tables: rows and columns counted right",
-        100 * np.mean(shapes),
-        "%",
-        at_least=80,
-        beside=f"{sum(shapes)} of {len(shapes)}",
-    )
-    report_time(report, "tables", seconds, [page["path"] for page in pages])
+@pytest.mark.parametrize(
+    ("name", "load", "targets"),
+    [("pages-2", sheets.pages_2, (92,)), ("pages-3", sheets.pages_3, (88, 3, 25))],
+)
+def test_tables(report, name, load, targets):
+    pages = load()
+    found, seconds = timed(lambda page: charrec.read_tables(page.path), pages)
+    cells = [
+        one
+        for tables, page in zip(found, pages, strict=True)
+        for one in outcomes(tables, page.truth)
+    ]
+    sheets.report_cells(report, f"{len(pages)} tables of {name}", cells, *targets)
+    report_time(report, f"tables of {name}", seconds, [page.path for page in pages])
 
 
 def test_displays(report):
