@@ -1,0 +1,198 @@
+"""Reads each cell of a grid as a whole value, the empty ones too.
+
+There are two views of a cell. The page's lines have read it already, with no knowledge of its
+borders. Unless that reading is sure and explains all its ink, it is read again from rule to rule,
+and the two are pooled.
+"""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import pairwise
+from statistics import median
+
+import numpy as np
+
+from charrec import _core
+from charrec.layout.tables.contents import Content, Contents, Place, Placed, level
+from charrec.layout.tables.marks import Mark
+from charrec.layout.tables.signs import with_minus_signs
+from charrec.layout.tables.spelling import summed, tidied
+from charrec.ocr.detection import TextLine
+from charrec.ocr.reader import Reader
+from charrec.ocr.tokens import Token
+from charrec.ocr.values import MAYBE_CUT, Value
+
+# The probability that nothing is written in a cell which shows no ink.
+_BLANK = 0.999
+# The page's reading of a cell needs no second view if it has this probability.
+_SURE = 0.98
+# The share of the page's reading when the two views are pooled.
+_PAGE_SHARE = 0.4
+# A view gives at least this probability to a text that only the other view lists.
+_OVERLOOKED = 0.001
+# In heights of the text: a strip reaches this far past a rule, as in training.
+_OVERHANG = 0.15
+# In heights of the text: in a wide cell, a strip reaches this far past the ink.
+_MARGIN = 1.5
+# In heights of the text: how far the box of a character may be off.
+_BOX_ERROR = 0.2
+# In heights of the text: words whose levels differ by more are on different lines.
+_LINE_STEP = 0.8
+
+
+def read_cells(reader: Reader, pyramid: _core.Pyramid, contents: Contents) -> dict[Place, Value]:
+    """By the first place of each cell. Boxes are in pixels of the page's picture."""
+    cells, height = contents.cells, contents.grid.text_height
+    values = _page_views(reader, cells)
+    unread = _unread(contents, {place: cell.characters for place, cell in cells.items()})
+    strips = defaultdict[_core.Pyramid, dict[Place, TextLine]](dict)
+    for place, cell in cells.items():
+        if _needs_second_view(cell, values.get(place), unread[place]):
+            channel = cell.characters[0].token.source.pyramid if cell.characters else pyramid
+            strips[channel][place] = _strip(cell, contents, height)
+    for channel, own in strips.items():
+        for place, view in zip(own, reader.read_whole(channel, list(own.values()), 1), strict=True):
+            values[place] = _pooled(tidied(view), values.get(place))
+    values = {place: values.get(place) or Value.empty(_BLANK) for place in cells}
+
+    placed = iter(contents.placed([one for value in values.values() for one in value.tokens]))
+    answers = {place: [next(placed) for _ in value.tokens] for place, value in values.items()}
+    unread = _unread(contents, answers)
+    for place, cell in cells.items():
+        if cell.is_cut or cell.overflows or any(map(_is_writing, unread[place])):
+            values[place] = values[place].if_intact(MAYBE_CUT)
+    return with_minus_signs(values, answers, unread, contents, reader.minus)
+
+
+def _page_views(reader: Reader, cells: Mapping[Place, Content]) -> dict[Place, Value]:
+    """What lies outside the alphabet is left out, and the value is then not intact."""
+    runs = {place: _tokens(cell) for place, cell in cells.items() if cell.characters}
+    read = iter(reader.values([run for run in runs.values() if run]))
+    views = {}
+    for place, run in runs.items():
+        view = tidied(next(read)) if run else Value.unread()
+        is_whole = len(run) == len(cells[place].characters)
+        views[place] = view if is_whole else view.if_intact(MAYBE_CUT)
+    return views
+
+
+def _tokens(cell: Content) -> list[Token]:
+    return [one.token for one in cell.characters if not one.token.is_left_out]
+
+
+def _unread(contents: Contents, read: Mapping[Place, list[Placed]]) -> dict[Place, list[Mark]]:
+    """For each cell, the marks whose middle no character covers, its own or a neighbour's."""
+    error, unread = _BOX_ERROR * contents.grid.text_height, {}
+    for (row, column), cell in contents.cells.items():
+        marks = cell.marks
+        # Light text on a dark band leaves marks between its strokes.
+        if any(one.token.source.line.light != contents.grid.is_light for one in cell.characters):
+            marks = []
+        for down, across in ((0, 0), (0, -1), (0, 1), (-1, 0), (1, 0)):
+            near = read.get((row + down, column + across), ())
+            marks = [mark for mark in marks if not _is_covered(mark, near, error)]
+        unread[row, column] = marks
+    return unread
+
+
+def _is_covered(mark: Mark, characters: Sequence[Placed], error: float) -> bool:
+    x, y = mark.middle
+    return any(
+        one.left - error < x < one.right + error and one.top - error < y < one.bottom + error
+        for one in characters
+    )
+
+
+def _is_writing(mark: Mark) -> bool:
+    return mark.is_tall and mark.is_clear
+
+
+def _needs_second_view(cell: Content, view: Value | None, unread: Sequence[Mark]) -> bool:
+    if cell.overflows or _is_wrapped(cell):
+        return False
+    if cell.is_at_border:
+        return True
+    if view is None:
+        return bool(unread) or any(mark.is_tall for mark in cell.marks)
+    has_more = any(mark.is_tall or not mark.is_at_rule for mark in unread)
+    return has_more or view.probability * _presence(view) < _SURE
+
+
+def _presence(view: Value) -> float:
+    return view.source.presence if view.source else 1
+
+
+def _is_wrapped(cell: Content) -> bool:
+    """Whether it holds several lines, and has room for them."""
+    tall = [one for one in cell.characters if one.token.text.isalnum()]
+    return any(
+        one.token.source is not before.token.source
+        and abs(one.y - before.y) > _LINE_STEP * min(one.line_height, before.line_height)
+        and one.line_height + before.line_height < cell.bottom - cell.top
+        for before, one in pairwise(tall)
+    )
+
+
+def _strip(cell: Content, contents: Contents, text_height: float) -> TextLine:
+    """At the level and the height of what is written, and no longer than that needs."""
+    middle, height = _band(cell, text_height)
+    inked: list[Placed | Mark] = [*cell.characters]
+    inked += [
+        mark for mark in cell.marks if mark.top < middle + height and mark.bottom > middle - height
+    ]
+    start = min((one.left for one in inked), default=cell.left) - _MARGIN * height
+    end = max((one.right for one in inked), default=cell.right) + _MARGIN * height
+    left = min(max(start, cell.left - _OVERHANG * height), cell.right - height)
+    right = max(min(end, cell.right + _OVERHANG * height), left + height)
+    centre = contents.rectifier.to_page(np.array([[left, middle], [right, middle]]))
+    lines = [one.token.source.line for one in cell.characters]
+    is_light = lines[0].light if lines else contents.grid.is_light
+    return TextLine(centre.tolist(), height, is_light, strength=1.0)
+
+
+def _band(cell: Content, text_height: float) -> tuple[float, float]:
+    """The middle and the height of a cell's capitals, from its characters or else its ink."""
+    room = cell.bottom - cell.top
+    tall: Sequence[Placed | Mark] = [
+        one
+        for one in cell.characters
+        if (one.token.text.isdecimal() or one.token.text.isupper())
+        and 2 * (one.bottom - one.top) > one.line_height
+    ]
+    if not tall and (letters := [one for one in cell.characters if one.token.text.isalpha()]):
+        return level(letters), min(median(one.line_height for one in letters), room)
+    if tall := tall or [mark for mark in cell.marks if mark.is_tall]:
+        top, bottom = median(one.top for one in tall), median(one.bottom for one in tall)
+        return (top + bottom) / 2, min(max(bottom - top, text_height / 2), room)
+    levels = [mark.middle[1] for mark in cell.marks if not mark.is_at_rule]
+    return median(levels or [cell.top + room / 2]), min(text_height, room)
+
+
+def _pooled(own: Value, page: Value | None) -> Value:
+    """By the weighted geometric mean of the two views. The texts that neither lists count as one."""
+    if page is None:
+        return own
+    if not page.tokens:
+        return own.if_intact(page.intact)
+    presence = _presence(page)
+    seen = summed([*((t, p * presence) for t, p in page.candidates.items()), ("", 1 - presence)])
+
+    def pool(in_own: float, in_page: float) -> float:
+        first, second = max(in_own, _OVERLOOKED), max(in_page, _OVERLOOKED)
+        mean = float(first ** (1 - _PAGE_SHARE) * second**_PAGE_SHARE)
+        return min(mean, max(in_own, in_page, 0))
+
+    scores = {
+        text: pool(own.candidates.get(text, 0), seen.get(text, 0)) for text in own.candidates | seen
+    }
+    total = sum(scores.values()) + pool(1 - sum(own.candidates.values()), 1 - sum(seen.values()))
+    candidates = summed((text, score / total) for text, score in scores.items())
+    best = next(iter(candidates))
+    view = page if page.text == best != own.text else own
+    tokens = view.tokens
+    if own.text != page.text:
+        # A taught model's doubt is judged by its characters alone.
+        most = candidates[best]
+        tokens = [one._replace(probability=min(one.probability, most)) for one in tokens]
+    return replace(view, tokens=tokens, candidates=candidates, intact=min(own.intact, page.intact))

@@ -1,0 +1,153 @@
+"""What lies in each cell of a grid: the characters of the page's lines, and the marks of ink."""
+
+from bisect import bisect
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import groupby, pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from charrec.arrays import Grey
+from charrec.layout.tables.geometry import CellGrid
+from charrec.layout.tables.marks import Mark, find_marks
+from charrec.layout.tables.rectifier import Rectifier
+from charrec.ocr.tokens import Token
+
+Place = tuple[int, int]
+"""A row and a column."""
+
+# In heights of their line: two characters of one word lie this close, and two cells' do not.
+_TOUCHING = 0.2
+# In heights of their line: the widest space between two words of one text.
+_WIDEST_SPACE = 1.0
+# What a vertical rule may be read as.
+_BARS = "|1Il![]"
+
+
+class Placed(NamedTuple):
+    """A character in rectified coordinates."""
+
+    token: Token
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+    @property
+    def x(self) -> float:
+        return (self.left + self.right) / 2
+
+    @property
+    def y(self) -> float:
+        return (self.top + self.bottom) / 2
+
+    @property
+    def line_height(self) -> float:
+        return self.token.source.line.height
+
+
+@dataclass
+class Content:
+    """Of one cell, which may be merged. Its sides are rectified."""
+
+    left: float
+    top: float
+    right: float
+    bottom: float
+    characters: list[Placed] = field(default_factory=list)
+    """In reading order."""
+    marks: list[Mark] = field(default_factory=list)
+    is_at_border: bool = False
+    """Whether a word runs on over its border, or its rule was read as a character."""
+    is_cut: bool = False
+    """Whether its border cuts through characters that belong together."""
+    overflows: bool = False
+    """Whether a text runs over its border, and was kept whole in one of the two cells."""
+
+
+class Contents:
+    def __init__(self, grey: Grey, grid: CellGrid, rows: Sequence[Sequence[Token]]) -> None:
+        self.grid, self.rectifier = grid, Rectifier(grid.corners)
+        self._xs, self._ys = self.rectifier.xs.tolist(), self.rectifier.ys.tolist()
+        self._first = {
+            (row + down, column + across): (row, column)
+            for (row, column), span in grid.spans.items()
+            for down, across in np.ndindex(span)
+        }
+        self.cells: dict[Place, Content] = {}
+        """By the first place of each."""
+        for y, x in np.ndindex(grid.intact.shape):
+            if self._first.get((y, x), (y, x)) == (y, x):
+                down, across = grid.spans.get((y, x), (1, 1))
+                sides = self._xs[x], self._ys[y], self._xs[x + across], self._ys[y + down]
+                self.cells[y, x] = Content(*sides)
+        for mark in find_marks(grey, grid, self.rectifier):
+            self.cells[self._place(*mark.middle)].marks.append(mark)
+        placed = iter(self.placed([token for row in rows for token in row]))
+        self.outside = [self._take([next(placed) for _ in row]) for row in rows]
+        """Of each row of the page, the tokens that are not in this table."""
+
+    def placed(self, tokens: Sequence[Token]) -> list[Placed]:
+        boxes = self.rectifier.boxes(np.array([one.box for one in tokens], float).reshape(-1, 4))
+        return [Placed(token, *box) for token, box in zip(tokens, boxes.tolist(), strict=True)]
+
+    def _place(self, x: float, y: float) -> Place:
+        """The cell that is nearest to a point."""
+        place = bisect(self._ys[1:-1], y), bisect(self._xs[1:-1], x)
+        return self._first.get(place, place)
+
+    def _take(self, row: list[Placed]) -> list[Token]:
+        """Puts a row's characters in their cells, and gives back those that lie outside."""
+        outside, inside = [], []
+        for word in _words(row):
+            if not any(0 < one.x < self._xs[-1] and 0 < one.y < self._ys[-1] for one in word):
+                outside += [one.token for one in word]
+                continue
+            for _, run in groupby(word, lambda one: bisect(self._xs[1:-1], one.x)):
+                part = list(run)
+                inside += [(one, self._place(one.x, level(part))) for one in part]
+        for one, place in self._with_overflow(self._without_rules(inside)):
+            self.cells[place].characters.append(one)
+        return outside
+
+    def _without_rules(self, row: list[tuple[Placed, Place]]) -> list[tuple[Placed, Place]]:
+        kept, is_ruled = [], self.grid.is_ruled[1]
+        for one, place in row:
+            cell, reach = self.cells[place], _TOUCHING * one.line_height / 2
+            rules = [x for x in (cell.left, cell.right) if is_ruled[self._xs.index(x)]]
+            if one.token.text in _BARS and any(abs(one.x - x) < reach for x in rules):
+                cell.is_at_border = True
+            else:
+                kept.append((one, place))
+        return kept
+
+    def _with_overflow(self, row: list[tuple[Placed, Place]]) -> list[tuple[Placed, Place]]:
+        """Words that run over a border stay in the cell where they begin. Digits are parted."""
+        moved = row[:1]
+        for (before, left), (one, right) in pairwise(row):
+            gap, home = (one.left - before.right) / one.line_height, moved[-1][1]
+            is_joined = left != right and not one.token.after_space
+            is_cut = is_joined and gap < _TOUCHING
+            begun = [other.token.text for other, place in moved[-2:] if place == home]
+            is_word = len(begun) == 2 and "".join([*begun, one.token.text]).isalpha()
+            if (is_cut and is_word) or (home != left == right and gap < _WIDEST_SPACE):
+                self.cells[home].overflows = self.cells[right].overflows = True
+                moved.append((one, home))
+                continue
+            for cell in (self.cells[left], self.cells[right]):
+                cell.is_at_border |= is_joined
+                cell.is_cut |= is_cut
+            moved.append((one, right))
+        return moved
+
+
+def level(characters: Sequence[Placed]) -> float:
+    """Half way up the tall ones, since points and commas may lie on a rule."""
+    weights = [(one.bottom - one.top + 1) ** 2 for one in characters]
+    return sum(one.y * w for one, w in zip(characters, weights, strict=True)) / sum(weights)
+
+
+def _words(row: list[Placed]) -> Iterator[list[Placed]]:
+    starts = [index for index, one in enumerate(row) if one.token.after_space or not index]
+    return (row[start:end] for start, end in pairwise([*starts, len(row)]))
