@@ -13,8 +13,8 @@ from urllib.parse import urlsplit
 
 import pytest
 
+from charrec.reading.work_folders import files_to_read
 from charrec.serve import Server
-from charrec.serve.folder import files_to_read
 
 
 @contextmanager

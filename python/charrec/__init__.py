@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from charrec import image as image
     from charrec import matlab as matlab
     from charrec import onnx as onnx
+    from charrec.document import Document as Document
     from charrec.errors import CharrecError as CharrecError
     from charrec.errors import DataError as DataError
     from charrec.errors import FileError as FileError
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
     from charrec.network import Network as Network
     from charrec.reading import Reading as Reading
     from charrec.reading import read as read
+    from charrec.reading import read_document as read_document
     from charrec.reading import read_form as read_form
     from charrec.reading import read_pages as read_pages
     from charrec.reading import read_tables as read_tables
@@ -39,6 +41,7 @@ _HOMES = {
     "BPRegressor": "estimators",
     "CharrecError": "errors",
     "DataError": "errors",
+    "Document": "document",
     "FileError": "errors",
     "LimitError": "errors",
     "ModelError": "errors",
@@ -53,6 +56,7 @@ _HOMES = {
     "load": "model",
     "misrate_curve": "experiments.curves",
     "read": "reading",
+    "read_document": "reading",
     "read_form": "reading",
     "read_pages": "reading",
     "read_tables": "reading",

@@ -7,7 +7,7 @@ from PIL import Image, ImageDraw
 
 import charrec
 from charrec import CharrecError
-from charrec.layout.forms import Fields
+from charrec.document.fields import Fields
 from charrec.layout.forms.boxes import empty_boxes
 from charrec.layout.forms.checks import checked
 from charrec.layout.forms.placement import masked_correlation

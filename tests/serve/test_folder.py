@@ -11,10 +11,11 @@ import pytest
 
 import charrec
 from charrec import FileError, files
-from charrec.reading import Box
+from charrec.document.page import Page
+from charrec.reading import Box, Reading, Word
 from charrec.serve import Server
 from charrec.serve.folder import VERSION
-from charrec.serve.records import Item, Origin, Record
+from charrec.serve.saved import Origin, SavedPage
 from charrec.serve.workspace import Workspace
 from tests.browser import ask, correct, fetch, remove, serving, settled
 from tests.drawings import typeset
@@ -159,17 +160,12 @@ def test_a_kill_at_any_step_leaves_no_old_text_and_no_broken_page(monkeypatch):
 
     def work(workspace):
         for number in (1, 2):
-            item = Item("305", "305", 1, False, Box(30, 30, 90, 70), 0, 0)
+            page = Page("a.jpg", 0, Reading((Word("305", 1, False, Box(30, 30, 90, 70)),)))
             origin = Origin("a.jpg", 0, 1, str(number), number)
-            workspace.add(Record(origin, "lines", (125, 96), [], [item]), jpeg)
-        for number, text, checked in (
-            (1, "6", True),
-            (1, "7", True),
-            (1, "7", False),
-            (2, "8", True),
-        ):
-            with workspace.editing(number) as record:
-                record.items[0].text, record.items[0].checked = text, checked
+            workspace.add(SavedPage(origin, page, (125, 96)), jpeg)
+        for number, text in ((1, "6"), (1, "7"), (1, None), (2, "8")):
+            with workspace.editing(number) as saved:
+                saved.page = saved.page.corrected(0, text)
             workspace.keep_correction(number, 0)
         workspace.remove(2, 1)
 
@@ -178,8 +174,8 @@ def test_a_kill_at_any_step_leaves_no_old_text_and_no_broken_page(monkeypatch):
 
     def checked_texts(folder):
         paths = folder.glob("pages/*.json")
-        items = {path.stem: json.loads(path.read_bytes())["items"][0] for path in paths}
-        return {number: item["text"] for number, item in items.items() if item["checked"]}
+        words = {path.stem: SavedPage.decode(path.read_bytes()).page.words[0] for path in paths}
+        return {number: word.text for number, word in words.items() if word.checked}
 
     def mortal(operation, steps, last):
         def step(*arguments, **options):
@@ -229,7 +225,12 @@ def test_a_folder_of_version_1_opens_whole(version_1):
             book = fastexcel.read_excel(ask(server.address, "api/export.xlsx").content)
             for path in Path("work/pages").glob("*.json"):
                 old, new = json.loads(before[path]), fetch(server.address, f"pages/{path.stem}")
-                assert all(old[key] == new[key] for key in ("kind", "size", "notes", "items"))
+                assert all(old[key] == new[key] for key in ("kind", "size", "notes"))
+                elements = server.workspace.saved(int(path.stem)).page.elements
+                for item, shown, element in zip(old["items"], new["items"], elements, strict=True):
+                    assert shown.items() <= item.items()
+                    assert (element.as_read or element).text == item["read"]
+                    assert bool(getattr(element, "added", 0)) == item["is_added"]
     assert [page["number"] for page in state["pages"]] == [1, 2, 3, 4, 6]
     assert (state["forms"], state["drawings"]) == (["claim"], {"7": 1, "L": 1})
     assert (state["notices"], len(book.sheet_names)) == ([], 3)
@@ -263,3 +264,23 @@ def test_a_folder_of_a_newer_version_is_left_alone():
     with pytest.raises(FileError, match="newer charrec"):
         Server(Path("work"))
     assert contents() == before
+
+
+def test_a_word_between_two_lines_of_version_1_gets_its_own_line(version_1):
+    old = json.loads(Path("work/pages/1.json").read_bytes())
+    old["items"][-1]["row"] = 0.5
+    Path("work/pages/1.json").write_text(json.dumps(old))
+    (workspace := Workspace(Path("work"))).close()
+    page = workspace.saved(1).page
+    assert (page.text, page.elements[4].text) == ("Room 43\nN°\nTotal 75", "N°")
+
+
+def test_the_read_command_passes_over_a_work_folder(version_1, run):
+    shutil.rmtree("scans")
+    assert "no images" in run("read", "work").err
+    Path("export.txt").unlink()
+    save("a.png", "305")
+    for _ in ("of version 1", "upgraded"):
+        result = run("read", ".")
+        assert (result.out, "skipped" in result.err) == ("305\n", False)
+        Workspace(Path("work")).close()

@@ -2,6 +2,7 @@ import base64
 import json
 import re
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 import fastexcel
@@ -56,9 +57,12 @@ def two_pages():
     with serving("a.png", "b.png") as server:
         settled(server.address)
         for number in (1, 2):
-            with server.workspace.editing(number) as record:
-                for index, item in enumerate(record.items):
-                    item.doubtful, item.alternatives = index == 1, ["3", "7"]
+            with server.workspace.editing(number) as saved:
+                words = tuple(
+                    replace(word, doubtful=index == 1, alternatives=(("3", 0.2), ("7", 0.1)))
+                    for index, word in enumerate(saved.page.words)
+                )
+                saved.page = replace(saved.page, content=charrec.Reading(words))
     return "a.png", "b.png"
 
 
@@ -88,7 +92,7 @@ def test_a_batch_is_checked_without_the_mouse_and_survives_a_restart(tab, two_pa
             exported(tab, "text").decode()
             == "==> a.png <==\nRoom =9\nTotal 75\n==> b.png <==\nBay 7\n36 kg\n"
         )
-        assert "b.png,0,0,Bay 7,False" in exported(tab, "CSV").decode()
+        assert re.search(r"b.png,0,0,Bay 7,[\d.]+,False", exported(tab, "CSV").decode())
     assert sorted(path.read_text() for path in Path("work/corrections").glob("*.gt.txt")) == [
         "7\n",
         "=9\n",

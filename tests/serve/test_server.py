@@ -85,4 +85,4 @@ def test_a_correction_never_lands_on_another_word():
         was = {"text": "305", "checked": False}
         stale = {"text": "9", "checked": True, "box": [1, 2, 3, 4], "was": was}
         assert b"read again" in ask(server.address, "api/pages/1/items/0", "PUT", stale).content
-        assert server.workspace.record(1).items[0].text == "305"
+        assert server.workspace.saved(1).page.elements[0].text == "305"

@@ -3,7 +3,8 @@
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from functools import cache
 
 from charrec.cli import output
 
@@ -43,15 +44,21 @@ def status_line() -> Iterator[Callable[[str], None]]:
 
 
 @contextmanager
-def counter(total: int, things: str) -> Iterator[Callable[[int], None]]:
-    """Takes the number done so far."""
-    if total < 2:
-        yield lambda _: None
-        return
-    with status_line() as show:
+def progress_bar(things: str) -> Iterator[Callable[[int, int], None]]:
+    """Takes the number done so far, and the total. It shows only once there are several."""
+    with ExitStack() as stack:
+        line = cache(lambda: stack.enter_context(status_line()))
 
-        def update(done: int) -> None:
-            filled = _BAR * done // total
-            show(f"[{'#' * filled:.<{_BAR}}] {done:,} of {total:,} {things}")
+        def update(done: int, total: int) -> None:
+            if total > 1:
+                filled = _BAR * done // total
+                line()(f"[{'#' * filled:.<{_BAR}}] {done:,} of {total:,} {things}")
 
         yield update
+
+
+@contextmanager
+def counter(total: int, things: str) -> Iterator[Callable[[int], None]]:
+    """Takes the number done so far."""
+    with progress_bar(things) as update:
+        yield lambda done: update(done, total)

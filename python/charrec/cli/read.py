@@ -1,8 +1,7 @@
 """charrec read"""
 
-import os
 import sys
-from collections.abc import Callable
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
@@ -10,15 +9,18 @@ import typer
 
 from charrec import files, outputs
 from charrec.cli import output, shared
-from charrec.cli.progress import counter
-from charrec.data.images import folders
-from charrec.data.images.pages import is_page_file, open_document
-from charrec.document.text import doubt_notes
-from charrec.errors import CharrecError, OptionError, naming
-from charrec.reading import PageImage, open_reader
-from charrec.reading.batch import Place, each_page
-from charrec.reading.jobs import Report, choose_job
-from charrec.reading.sheets import Sheets
+from charrec.cli.progress import progress_bar
+from charrec.document.export import (
+    CsvExporter,
+    Exporter,
+    JsonExporter,
+    TextExporter,
+    WorkbookExporter,
+)
+from charrec.errors import CharrecError, OptionError
+from charrec.reading import open_reader
+from charrec.reading.job import Job, Progress
+from charrec.reading.page_reader import PageReader
 from charrec.threads import limit_threads
 
 EPILOG = (
@@ -64,95 +66,51 @@ def command(
 ) -> None:
     """Find and read the numbers and text in photos, scans and drawings."""
     model_path = shared.model_path(model, newest=False)
-    job = choose_job(open_reader(model_path, alphabet, pattern, largest), table, form)
-    paths = folders.expand(images, is_page_file)
+    reader = PageReader(open_reader(model_path, alphabet, pattern, largest), table, form)
+    sources = [sys.stdin.buffer if str(path) == _STDIN else path for path in images]
+    job = Job(sources, reader, annotate)
     shared.check_csv(csv, json)
     if xlsx and xlsx.suffix.lower() != ".xlsx":
         raise OptionError(f"--xlsx {xlsx}: end the name in .xlsx")
-    inputs = [*job.files, *paths]
-    shared.check_outputs([model_path, *inputs], csv=csv, other=[(xlsx, outputs.WORKBOOK)])
-    picture_path = _picture_paths(annotate, paths, images)
-    sources = [sys.stdin.buffer if str(path) == _STDIN else path for path in paths]
+    shared.check_outputs([model_path, *job.files], csv=csv, other=[(xlsx, outputs.WORKBOOK)])
 
-    def read(place: Place, page: PageImage) -> Report:
-        report = job(place, page)
-        if picture_path:
-            from charrec.reading import drawing
-
-            shared.check_outputs(job.files, plot=picture_path(place))
-            picture = drawing.annotated(page.turned(report.turned), report.cells, report.outlines)
-            drawing.save_picture(picture, picture_path(place))
-        return report
-
-    failed = done = 0
-    with (
-        limit_threads(threads),
-        output.csv_writer(csv) as write_csv,
-        counter(len(paths), "files") as update,
-    ):
-        sheets = Sheets(job.header, write_csv, keep=bool(xlsx))
-        for place, report in each_page(sources, read):
-            update(place.source)
-            if isinstance(report, CharrecError):
-                failed += 1
-                output.fault(report)
-                continue
-            done += 1
-            caption = str(place) if len(paths) > 1 or place.pages > 1 else None
-            sheets.add(report.blocks, caption)
-            if json:
-                output.as_json({"file": place.name, "page": place.page, **report.plain()})
-            elif not (csv or xlsx):
-                _print(report.lines, caption)
-            for note in (*report.notes, *doubt_notes(report.doubts)):
-                output.note(f"{place}: {note}")
+    is_batch = len(job.sources) > 1
+    workbook = WorkbookExporter(is_batch)
+    with limit_threads(threads), output.text_writer(csv) as write_csv:
+        exporters: list[Exporter] = [workbook] if xlsx else []
+        if csv:
+            exporters.append(CsvExporter(write_csv, is_batch))
+        if json or not exporters:
+            exporters.append((JsonExporter if json else TextExporter)(_print, is_batch))
+        with progress_bar("pages") as progress:
+            done, failed = _export_pages(job, exporters, progress)
         if not done:
             raise typer.Exit(2)
     if xlsx:
-        with files.replacing(xlsx) as file:
-            file.write(sheets.workbook())
+        files.write(xlsx, workbook.content())
     for path in filter(None, (xlsx, annotate)):
         output.note(f"Wrote {path}")
     shared.exit_for_faults(failed, done)
 
 
-def _picture_paths(
-    annotate: Path | None, paths: list[Path], given: list[Path]
-) -> Callable[[Place], Path] | None:
-    if annotate is None:
-        return None
-    if annotate.suffix and not annotate.is_dir():
-        if annotate.suffix.lower() not in (".png", ".jpg", ".jpeg"):
-            raise OptionError(f"--annotate {annotate}: name a .png or .jpg file, or a folder")
-        if len(paths) > 1 or (paths[0].is_file() and _page_count(paths[0]) > 1):
-            raise OptionError("--annotate must name a folder when there are several pages")
-        shared.check_outputs(paths, plot=annotate)
-        return lambda place: (
-            annotate.with_stem(f"{annotate.stem}.{place.page + 1}") if place.page else annotate
-        )
-    if any(annotate.resolve().is_relative_to(os.path.realpath(path)) for path in given):
-        raise OptionError(
-            f"--annotate {annotate} lies among the pages, and would be read next time"
-        )
-    shared.check_outputs(paths, plot=annotate / "page.read.png")
-    are_unique = len({path.name.lower() for path in paths}) == len(paths)
+def _export_pages(job: Job, exporters: Sequence[Exporter], progress: Progress) -> tuple[int, int]:
+    """Each as soon as it is read. Returns how many were read, and how many failed."""
+    done = failed = 0
 
-    def path_of(place: Place) -> Path:
-        number = "" if are_unique else f"{place.source + 1}-"
-        page = f".{place.page + 1}" if place.pages > 1 else ""
-        name = "stdin" if str(paths[place.source]) == _STDIN else paths[place.source].name
-        return annotate / f"{number}{name}{page}.read.png"
+    def report(fault: CharrecError) -> None:
+        nonlocal failed
+        failed += 1
+        output.fault(fault)
 
-    return path_of
+    for page in job.pages(progress, report):
+        done += 1
+        for exporter in exporters:
+            exporter.add_page(page)
+        for note in (*page.notes, *page.content.doubt_notes()):
+            output.note(f"{page.title}: {note}")
+    return done, failed
 
 
-def _page_count(path: Path) -> int:
-    with naming(path), open_document(path) as document:
-        return len(document)
-
-
-def _print(lines: list[str], caption: str | None) -> None:
-    if caption:
-        output.result(f"==> {caption} <==")
-    for line in lines:
-        output.result(*line.split("\t"))
+def _print(text: str) -> None:
+    # While it shows, the progress bar stands in for `sys.stdout`.
+    print(text, end="")

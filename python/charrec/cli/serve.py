@@ -31,8 +31,8 @@ def command(
     ),
 ) -> None:
     """Read, check, correct and teach on a page in your browser."""
+    from charrec.reading.work_folders import files_to_read
     from charrec.serve import Server
-    from charrec.serve.folder import files_to_read
 
     server = Server(folder, files_to_read(files or []), checked("--port", whole(0, 65535), port))
     output.result(server.address)

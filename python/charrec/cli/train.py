@@ -15,9 +15,9 @@ from charrec.cli.flags import other_flags, with_training_flags
 from charrec.cli.progress import status_line
 from charrec.data import Dataset
 from charrec.data.sources import has_test_part
+from charrec.document.drawing import save_picture
 from charrec.errors import OptionError, counted
 from charrec.model import Model, evaluate
-from charrec.reading.drawing import save_picture
 from charrec.threads import limit_threads
 from charrec.training import Options, Progress, check_options, drawn, fit, training_data
 from charrec.training.adapting import adapt, adapts_reader, transcripts_of

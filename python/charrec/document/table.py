@@ -1,16 +1,25 @@
-"""A table that was read."""
+"""The tables of a page, or of a stack of pages."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from textwrap import shorten
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import msgspec
 
 from charrec.document.box import Box
 from charrec.document.cell import Cell
+from charrec.document.columns import count_header_rows
+from charrec.document.element import with_correction
+from charrec.document.notes import MOST_QUOTED, doubt_in, doubt_notes, turn_note, unread_note
+from charrec.errors import counted, listing
 
 if TYPE_CHECKING:
     import polars as pl
+
+NO_TABLE = "no table found"
+# A note quotes no more than this many characters of a line.
+_QUOTED_LENGTH = 60
 
 
 class Source(NamedTuple):
@@ -48,6 +57,35 @@ class Table:
     def texts(self) -> list[list[str]]:
         return [[cell.text for cell in row] for row in self.rows]
 
+    def header(self) -> list[list[Cell]]:
+        """The first rows, if stacking or the types of the columns show that they are labels."""
+        return self.rows[: self.header_rows or count_header_rows(self.texts)]
+
+    def labels(self) -> list[str]:
+        """What the header says above each column, which may be nothing."""
+        parts: list[list[str]] = [[] for _ in self.rows[0]]
+        for row in self.header():
+            for x, cell in enumerate(row):
+                for covered in parts[x : x + cell.span[1]]:
+                    covered += cell.text.split()
+        return list(map(" ".join, parts))
+
+    def doubts_by_column(self) -> str:
+        counts = [sum(cell.doubtful for cell in cells) for cells in zip(*self.rows, strict=True)]
+        parts = [
+            f"{count:,} in column {x}" + (f" {label!r}" if label else "")
+            for x, (count, label) in enumerate(zip(counts, self.labels(), strict=True), 1)
+            if count
+        ]
+        return f"{sum(counts):,} of {counted(len(self.rows) * len(counts), 'cell')}: " + ", ".join(
+            parts
+        )
+
+    def without_characters(self) -> Self:
+        """They take most of its memory."""
+        rows = [[replace(cell, characters=()) for cell in row] for row in self.rows]
+        return replace(self, rows=rows)
+
     def to_frame(self, header: bool = False) -> "pl.DataFrame":
         """Columns of text, named column_1 and so on or, with `header`, by the first row."""
         # polars takes a tenth of a second to load.
@@ -72,3 +110,82 @@ class Table:
 
     def __str__(self) -> str:
         return "\n".join("\t".join(row) for row in self.texts)
+
+
+@dataclass(frozen=True)
+class Tables:
+    """All that were found on one page, from the top; or one for each layout of a stack."""
+
+    tables: tuple[Table, ...]
+    unread: int = 0
+    """Places that look like text, but in which nothing could be read."""
+
+    @property
+    def turned(self) -> int:
+        return self.tables[0].turned if self.tables else 0
+
+    @property
+    def elements(self) -> list[Cell]:
+        return [cell for table in self.tables for row in table.rows for cell in row]
+
+    @property
+    def lines(self) -> list[str]:
+        return "\n\n".join(map(str, self.tables)).split("\n") if self.tables else []
+
+    def located(self, file: str, page: int) -> Self:
+        return replace(
+            self, tables=tuple(replace(one, file=file, page=page) for one in self.tables)
+        )
+
+    def corrected(self, index: int, text: str | None) -> Self:
+        cells = iter(with_correction(self.elements, index, text))
+        tables = (
+            replace(table, rows=[[next(cells) for _ in row] for row in table.rows])
+            for table in self.tables
+        )
+        return replace(self, tables=tuple(tables))
+
+    def page_notes(self) -> list[str]:
+        if not self.tables:
+            return [NO_TABLE]
+        notes = [turn_note(self.turned)] if self.turned else []
+        for number, table in enumerate(self.tables, 1):
+            if table.left_out:
+                name = f"table {number}" if len(self.tables) > 1 else "the table"
+                lines = (shorten(one, _QUOTED_LENGTH, placeholder="...") for one in table.left_out)
+                notes.append(f"left out, as outside {name}: {listing(map(repr, lines))}")
+        return [*notes, unread_note(self.unread)] if self.unread else notes
+
+    def doubt_notes(self) -> list[str]:
+        """They quote each doubt or, where there are too many for that, count them by column."""
+        doubtful = {
+            f"table {number}, " if len(self.tables) > 1 else "": table
+            for number, table in enumerate(self.tables, 1)
+            if any(cell.doubtful for row in table.rows for cell in row)
+        }
+        if sum(cell.doubtful for cell in self.elements) > MOST_QUOTED:
+            return [f"doubtful: {name}{one.doubts_by_column()}" for name, one in doubtful.items()]
+        return doubt_notes(
+            [
+                doubt_in(f"{name}{_row_name(table, y)}, column {x}", cell)
+                for name, table in doubtful.items()
+                for y, row in enumerate(table.rows)
+                for x, cell in enumerate(row, 1)
+                if cell.doubtful
+            ]
+        )
+
+    def to_dict(self) -> dict[str, Any]:
+        plain: dict[str, Any] = msgspec.to_builtins(self)
+        return plain
+
+    @classmethod
+    def from_dict(cls, plain: Mapping[str, Any]) -> Self:
+        return msgspec.convert(plain, cls)
+
+
+def _row_name(table: Table, index: int) -> str:
+    if not table.sources:
+        return f"row {index + 1}"
+    file, page, row = table.sources[index]
+    return f"{file}, page {page + 1}, row {row + 1}"

@@ -1,7 +1,8 @@
-"""The running text of a page: its lines, words and characters."""
+"""The running text of a page: its lines and words."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby
 from typing import Any, NamedTuple, Self
@@ -9,47 +10,30 @@ from typing import Any, NamedTuple, Self
 import msgspec
 
 from charrec.document.box import Box
-from charrec.errors import counted, listing
-
-Alternatives = tuple[tuple[str, float], ...]
-"""Texts with their probabilities, the likeliest first."""
-
-
-@dataclass(frozen=True)
-class Character:
-    text: str
-    confidence: float
-    """The probability that it is right, if its neighbours are."""
-    doubtful: bool
-    """Whether it is a likely cause of its word's doubt. A doubtful word has at least one such."""
-    box: Box
-    line: int
-    group: int
-    """The number of its word within the line."""
-    alternatives: Alternatives = ()
-    """What it may be, itself first."""
+from charrec.document.element import Alternatives, Character, Element
+from charrec.document.notes import doubt_notes, turn_note, unread_note
+from charrec.errors import listing
 
 
-@dataclass(frozen=True)
-class Word:
-    characters: tuple[Character, ...]
-    confidence: float
-    """The probability that it is exactly right, with no character lost or added."""
-    doubtful: bool
-    alternatives: Alternatives = ()
-    """Other whole words that it may be."""
+@dataclass(frozen=True, slots=True)
+class Word(Element):
+    """A user removes one by correcting it to an empty text."""
 
-    @property
-    def text(self) -> str:
-        return "".join(one.text for one in self.characters)
+    line: int = 0
+    added: int = 0
+    """If a user added it, its number among such words, from 1."""
 
-    @property
-    def box(self) -> Box:
-        return Box.around(one.box for one in self.characters)
-
-    @property
-    def line(self) -> int:
-        return self.characters[0].line
+    @classmethod
+    def of(
+        cls,
+        characters: Sequence[Character],
+        confidence: float,
+        doubtful: bool,
+        alternatives: Alternatives = (),
+    ) -> Self:
+        text, box = "".join(one.text for one in characters), Box.around(c.box for c in characters)
+        line = characters[0].line
+        return cls(text, confidence, doubtful, box, tuple(characters), alternatives, line)
 
 
 class Line(NamedTuple):
@@ -95,8 +79,36 @@ class Reading:
     def characters(self) -> tuple[Character, ...]:
         return tuple(one for word in self.words for one in word.characters)
 
+    @property
+    def elements(self) -> list[Word]:
+        """Those that a user added come last, so that no word ever changes its index."""
+        return sorted(self.words, key=lambda word: word.added)
+
+    def corrected(self, index: int, text: str | None) -> Self:
+        old = self.elements[index]
+        words = (word.corrected(text) if word is old else word for word in self.words)
+        return replace(self, words=tuple(words))
+
+    def with_word(self, text: str, box: Box) -> Self:
+        """With a word that a user found. It joins the line beside it, or makes a new one."""
+        lines, middle = _lines(self.words), (box.top + box.bottom) / 2
+        word = Word(text, 0.0, True, box, added=1 + sum(bool(one.added) for one in self.words))
+        beside = [
+            (abs(one.box.left - box.left), number)
+            for number, line in enumerate(lines)
+            for one in line
+            if one.box.top < middle < one.box.bottom
+        ]
+        if beside:
+            insert_word(lines[min(beside)[1]], word)
+        else:
+            above = (n for n, line in enumerate(lines, 1) if line[0].box.bottom <= middle)
+            lines.insert(max(above, default=0), [word])
+        return replace(self, words=numbered(lines))
+
     def by_line(self) -> list[Line]:
-        return [Line(tuple(words)) for _, words in groupby(self.words, lambda word: word.line)]
+        """Without the words that a user removed."""
+        return [Line(tuple(words)) for words in _lines(word for word in self.words if word.text)]
 
     @property
     def lines(self) -> list[str]:
@@ -111,7 +123,10 @@ class Reading:
 
     def notes(self) -> list[str]:
         """What someone who takes the text on trust should know."""
-        return [*self.page_notes(), *doubt_notes(self.doubts())]
+        return [*self.page_notes(), *self.doubt_notes()]
+
+    def doubt_notes(self) -> list[str]:
+        return doubt_notes(self.doubts())
 
     def doubts(self) -> list[str]:
         return [
@@ -127,48 +142,46 @@ class Reading:
         notes = [
             (self.turned, turn_note(self.turned)),
             (self.left_out, f"left out, as not in the {rule}: {listing(map(repr, self.left_out))}"),
-            (not self.characters, nothing),
+            (not self.words, nothing),
             (self.unread, unread_note(self.unread, self.unread_boxes)),
         ]
         return [note for applies, note in notes if applies]
 
     def to_dict(self) -> dict[str, Any]:
         """Plain values, as `charrec read --json` prints them."""
-        words = [
-            {
-                name: getattr(word, name)
-                for name in ("text", "confidence", "doubtful", "box", "line", "alternatives")
-            }
-            for word in self.words
-        ]
-        fields = {name: getattr(self, name) for name in self.__dataclass_fields__}
-        plain: dict[str, Any] = msgspec.to_builtins(
-            {"text": self.text, "characters": self.characters, **fields, "words": words}
-        )
-        return plain
+        plain: dict[str, Any] = msgspec.to_builtins(self)
+        characters = [one for word in plain["words"] for one in word.pop("characters")]
+        return {"text": self.text, "characters": characters, **plain}
 
     @classmethod
     def from_dict(cls, plain: Mapping[str, Any]) -> Self:
-        groups = groupby(plain["characters"], lambda one: (one["line"], one["group"]))
+        characters = defaultdict(list)
+        for one in plain["characters"]:
+            characters[one["line"], one["group"]].append(one)
         words = [
-            {**word, "characters": list(characters)}
-            for word, (_, characters) in zip(plain["words"], groups, strict=False)
+            {**word, "characters": characters[line, group]}
+            for line, own in groupby(plain["words"], lambda word: word["line"])
+            for group, word in enumerate(own)
         ]
         return msgspec.convert({**plain, "words": words}, cls)
 
 
-def doubt_notes(doubts: list[str]) -> list[str]:
-    return [f"doubtful: {listing(doubts, 20)}"] if doubts else []
+def insert_word(line: list[Word], word: Word) -> None:
+    line.insert(sum(one.box.left <= word.box.left for one in line), word)
 
 
-def unread_note(count: int, boxes: Iterable[Box]) -> str:
-    """A reading that was stored by 0.2 has a count and no boxes."""
-    middles = listing(
-        f"({(box.left + box.right) // 2}, {(box.top + box.bottom) // 2})" for box in boxes
+def numbered(lines: Iterable[Sequence[Word]]) -> tuple[Word, ...]:
+    """The words of some lines. They and their characters get the numbers of their new places."""
+    return tuple(
+        replace(
+            word,
+            line=line,
+            characters=tuple(replace(one, line=line, group=group) for one in word.characters),
+        )
+        for line, words in enumerate(lines)
+        for group, word in enumerate(words)
     )
-    where = f", around (x, y) = {middles}" if middles else ""
-    return f"not read: {counted(count, 'place')} with something like text{where}"
 
 
-def turn_note(degrees: int) -> str:
-    return f"turned by {degrees} degrees anticlockwise"
+def _lines(words: Iterable[Word]) -> list[list[Word]]:
+    return [list(line) for _, line in groupby(words, lambda word: word.line)]

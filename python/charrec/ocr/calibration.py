@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 from charrec.document.box import Box
 from charrec.document.cell import Cell
-from charrec.document.text import Alternatives, Character, Word
+from charrec.document.element import Alternatives, Character
+from charrec.document.text import Word
 from charrec.ocr.thresholds import THRESHOLDS
 from charrec.ocr.values import Value
 
@@ -96,7 +97,7 @@ class Calibrator:
                 )
             )
         alternatives = _alternatives(value) if len(groups) == 1 else ()
-        return [Word(tuple(group), confidence, doubtful, alternatives) for group in groups]
+        return [Word.of(group, confidence, doubtful, alternatives) for group in groups]
 
     def cell(self, value: Value, box: Box) -> Cell:
         confidence = self.confidence(value)

@@ -2,22 +2,25 @@
 
 import logging
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from dataclasses import replace
+from typing import Any
 
 from charrec.data.images.pages import PageImage, is_file, name_of, only_page, open_document
+from charrec.document import Document
 from charrec.document.box import Box
 from charrec.document.cell import Cell
-from charrec.document.text import Character, Reading, Word
-from charrec.errors import naming
+from charrec.document.element import Character
+from charrec.document.fields import Fields
+from charrec.document.table import Table
+from charrec.document.text import Reading, Word
+from charrec.errors import CharrecError, naming
 from charrec.files import PathLike
 from charrec.model import Model, ReaderModel, load
 from charrec.model.loading import is_bundled
 from charrec.ocr.reader import Reader
+from charrec.reading.job import Job, Progress
+from charrec.reading.page_reader import PageReader
 from charrec.threads import own_threads
-
-if TYPE_CHECKING:
-    from charrec.layout.forms import Fields
-    from charrec.layout.tables import Table
 
 __all__ = [
     "Box",
@@ -29,6 +32,7 @@ __all__ = [
     "Word",
     "open_reader",
     "read",
+    "read_document",
     "read_form",
     "read_pages",
     "read_tables",
@@ -59,6 +63,37 @@ def read(
         return reader.read(only_page(image, "use charrec.read_pages"))
 
 
+def read_document(
+    sources: Any,
+    model: AnyModel = None,
+    alphabet: str | None = None,
+    pattern: str | None = None,
+    *,
+    largest: bool = False,
+    table: bool = False,
+    form: PathLike | None = None,
+    annotate: PathLike | None = None,
+    threads: int | None = None,
+    progress: Progress | None = None,
+) -> Document:
+    """Reads every page of a folder, of whatever `read` takes, or of a list of those.
+
+    The options are those of `charrec read`. `progress` is called with the number of pages that are
+    done, and of all. A page that fails is logged and named in `faults`; if all fail, it raises.
+    """
+    is_several = isinstance(sources, list | tuple | Iterator) and not is_file(sources)
+    reader = PageReader(open_reader(model, alphabet, pattern, largest), table, form)
+    job = Job(list(sources) if is_several else [sources], reader, annotate)
+    faults: list[CharrecError] = []
+    with own_threads(threads):
+        document = Document(tuple(job.pages(progress, faults.append)))
+    if not document.pages:
+        raise faults[0]
+    for fault in faults:
+        log.warning("%s", fault)
+    return replace(document, faults=tuple(map(str, faults)))
+
+
 def read_pages(
     path: Any, model: AnyModel = None, alphabet: str | None = None, pattern: str | None = None
 ) -> Iterator[Reading]:
@@ -68,19 +103,23 @@ def read_pages(
 
 def read_tables(
     image: Any, model: AnyModel = None, alphabet: str | None = None, *, threads: int | None = None
-) -> "list[Table]":
+) -> list[Table]:
     """The tables of an image from the top, or of every page of a file."""
     # OpenCV takes a tenth of a second to load, so only tables and forms pay for it.
     from charrec.layout.tables import find_tables
 
     reader = open_reader(model, alphabet)
     with own_threads(threads):
-        return [table for page in _pages(image) for table in find_tables(reader, page)]
+        return [
+            replace(table, file=name_of(image), page=number)
+            for number, page in enumerate(_pages(image))
+            for table in find_tables(reader, page)
+        ]
 
 
 def read_form(
     image: Any, form: PathLike, model: AnyModel = None, *, threads: int | None = None
-) -> "Fields":
+) -> Fields:
     """The value of each field that a form file names. On another page, every field is doubtful."""
     from charrec.layout.forms import FormReader, load_form
 
@@ -89,7 +128,7 @@ def read_form(
         fields = reader.read(only_page(image, "give one page at a time"))
     if not fields.is_this_form:
         log.warning("%s does not look like the form %s", name_of(image), form)
-    return fields
+    return fields.located(name_of(image), 0)
 
 
 def open_reader(

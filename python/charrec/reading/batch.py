@@ -9,7 +9,8 @@ from threading import Lock
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from charrec import _core, threads
-from charrec.data.images.pages import Document, PageImage, name_of, open_document
+from charrec.data.images.pages import PageFile, PageImage, name_of, open_document
+from charrec.document.page import page_title
 from charrec.errors import CharrecError, about
 
 T = TypeVar("T")
@@ -27,7 +28,7 @@ class Place(NamedTuple):
     """Of its file."""
 
     def __str__(self) -> str:
-        return f"{self.name}, page {self.page + 1}" if self.pages > 1 else self.name
+        return page_title(self.name, self.page, self.pages)
 
 
 class Outcome(NamedTuple, Generic[T]):
@@ -40,7 +41,7 @@ def each_page(
 ) -> Iterator[Outcome[T]]:
     """Does `work` on every page of some files, on all the threads that charrec may use."""
     waiting: deque[tuple[Place, Future[T | CharrecError], ExitStack]] = deque()
-    pool = threads.executor()
+    pool, is_interrupted = threads.executor(), False
 
     def finished() -> Outcome[T]:
         place, future, closing = waiting.popleft()
@@ -56,8 +57,13 @@ def each_page(
                 yield finished()
         while waiting:
             yield finished()
+    except KeyboardInterrupt:
+        # Ctrl-C does not wait for the pages that are under way, so their files must stay open.
+        is_interrupted = True
+        waiting.clear()
+        raise
     finally:
-        pool.shutdown(cancel_futures=True)
+        pool.shutdown(wait=not is_interrupted, cancel_futures=True)
         for _, _, closing in waiting:
             closing.close()
 
@@ -65,7 +71,8 @@ def each_page(
 def _pages(sources: Sequence[Any]) -> Iterator[tuple[Place, Callable[[], PageImage], ExitStack]]:
     """Each page's place, what loads it, and what closes its file."""
     for number, source in enumerate(sources):
-        closing, lock, name = ExitStack(), Lock(), name_of(source)
+        closing, lock = ExitStack(), Lock()
+        name = name_of(source, f"image {number + 1}") if len(sources) > 1 else name_of(source)
         try:
             document = closing.enter_context(open_document(source))
         except (CharrecError, OSError) as error:
@@ -79,7 +86,7 @@ def _pages(sources: Sequence[Any]) -> Iterator[tuple[Place, Callable[[], PageIma
             )
 
 
-def _load(document: Document, lock: Lock, index: int) -> PageImage:
+def _load(document: PageFile, lock: Lock, index: int) -> PageImage:
     with lock:
         return document.page(index)
 

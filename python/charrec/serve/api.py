@@ -1,6 +1,7 @@
 """What the page's scripts call. Each handler is a plain function that runs in a thread."""
 
 from collections.abc import Awaitable, Callable
+from dataclasses import replace
 from http import HTTPStatus
 from typing import Annotated, Any, TypeVar
 
@@ -13,21 +14,22 @@ from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.routing import Route
 
 from charrec import files
+from charrec.document.text import Reading
 from charrec.errors import CharrecError, DataError, LimitError
-from charrec.reading import Box, Cell, PageImage, Reader
-from charrec.serve import exports, pad
+from charrec.reading import Box, PageImage, Reader
+from charrec.serve import pad
 from charrec.serve.corrections import crop
 from charrec.serve.inbox import Inbox
 from charrec.serve.intake import PASTED
-from charrec.serve.records import Settings, item_of
+from charrec.serve.saved import Settings
 from charrec.serve.teacher import Teacher
 from charrec.serve.uploads import Upload
+from charrec.serve.view import view_of
 from charrec.serve.workspace import StaleError, Workspace
 from charrec.text import printable
 
 T = TypeVar("T")
 MAX_UPLOAD, _MAX_MESSAGE = 500_000_000, 2_000_000
-_EXPORTS = {"txt": exports.as_text, "csv": exports.as_csv, "xlsx": exports.as_workbook}
 _STATUSES: dict[type, HTTPStatus] = {
     LimitError: HTTPStatus.REQUEST_ENTITY_TOO_LARGE,
     StaleError: HTTPStatus.CONFLICT,
@@ -107,7 +109,7 @@ class _Api:
             request.query_params.get("name", PASTED),
         )
         _check_length(request, MAX_UPLOAD)
-        await run_in_threadpool(self._inbox.job, settings)
+        await run_in_threadpool(self._inbox.reader, settings)
         upload = Upload.begin(self._workspace.folder)
         try:
             with files.replacing(upload.file) as file:
@@ -124,7 +126,7 @@ class _Api:
         self._inbox.read_again(_decoded(body, Settings))
 
     def page(self, request: Request, body: bytes) -> Any:
-        return self._workspace.record(request.path_params["page"])
+        return view_of(self._workspace.saved(request.path_params["page"]))
 
     def remove_page(self, request: Request, body: bytes) -> None:
         self._workspace.remove(request.path_params["page"], _decoded(body, _Removal).revision)
@@ -140,14 +142,15 @@ class _Api:
             request.path_params["item"],
             _decoded(body, _Correction),
         )
-        with self._workspace.editing(number) as record:
-            if index >= len(record.items) or record.items[index].box != change.box:
+        with self._workspace.editing(number) as saved:
+            elements = saved.page.elements
+            if index >= len(elements) or saved.pixel_box(elements[index]) != change.box:
                 raise StaleError("this page was read again meanwhile; please check it anew")
-            item = record.items[index]
+            element = elements[index]
             seen = [(_tidy(one.text), one.checked) for one in (change.was, change)]
-            if (_tidy(item.text), item.checked) not in seen:
-                raise StaleError(f"another tab has made it {item.text!r} meanwhile")
-            item.text, item.checked = _tidy(change.text), change.checked
+            if (_tidy(element.text), element.checked) not in seen:
+                raise StaleError(f"another tab has made it {element.text!r} meanwhile")
+            saved.page = saved.page.corrected(index, _tidy(change.text) if change.checked else None)
         # The correction is safe by now, and cutting its image out need not hold up the next.
         return JSONResponse(
             None, background=BackgroundTask(self._workspace.keep_correction, number, index)
@@ -156,19 +159,17 @@ class _Api:
     def add_word(self, request: Request, body: bytes) -> Any:
         number, box = request.path_params["page"], Box(*_decoded(body, _Place).box)
         word = PageImage(crop(self._workspace.picture(number), box))
-        cell = Cell(" ".join(Reader().read(word).lines), 0, True, box)
-        with self._workspace.editing(number) as record:
-            if record.kind != "lines":
+        text = " ".join(Reader().read(word).lines)
+        with self._workspace.editing(number) as saved:
+            if not isinstance(reading := saved.page.content, Reading):
                 raise DataError("a table or a form has a place for every value; choose that")
-            item = item_of(cell, 0, record.row_for(box))
-            item.doubtful = item.is_added = True
-            record.items.append(item)
-        return record
+            reading = reading.with_word(text, Box.scaled(box, saved.scale))
+            saved.page = replace(saved.page, content=reading)
+        return view_of(saved)
 
     def export(self, request: Request, body: bytes) -> Response:
-        if (suffix := request.path_params["suffix"]) not in _EXPORTS:
-            raise DataError("the exports are txt, csv and xlsx")
-        content = _EXPORTS[suffix](self._workspace.records())
+        suffix = request.path_params["suffix"]
+        content = self._workspace.document().to_bytes(suffix)
         headers = {"Content-Disposition": f'attachment; filename="charrec.{suffix}"'}
         return Response(content, headers=headers, media_type="application/octet-stream")
 

@@ -1,6 +1,6 @@
 """Each checked word as an image with its .gt.txt, to adapt the reader on.
 
-A page's record is the truth. After a kill a sample may be missing, but its text is never old.
+The saved page is the truth. After a kill a sample may be missing, but its text is never old.
 """
 
 from pathlib import Path
@@ -9,37 +9,37 @@ from PIL import Image
 
 from charrec import files
 from charrec.data.images import transcripts
-from charrec.reading import Box
-from charrec.serve.records import Item
+from charrec.document.box import Box
+from charrec.document.element import Element
 
 # Around a word that is cut out, in heights of its box.
 _MARGIN = 0.3
 
 
 class Sample:
-    """The two files of one item of one page."""
+    """The two files of one element of one page."""
 
     def __init__(self, folder: Path, number: int, index: int) -> None:
         self._image = folder / f"{number}-{index}.png"
         self._text = folder / f"{number}-{index}{transcripts.SUFFIX}"
 
-    def agrees_with(self, item: Item) -> bool:
+    def agrees_with(self, element: Element) -> bool:
         if not (self._image.exists() and self._text.exists()):
-            return not (is_sample(item) or self._image.exists() or self._text.exists())
-        return is_sample(item) and self._text.read_bytes() == _transcript(item)
+            return not (is_sample(element) or self._image.exists() or self._text.exists())
+        return is_sample(element) and self._text.read_bytes() == _transcript(element)
 
-    def write(self, item: Item, image: Image.Image) -> None:
+    def write(self, element: Element, image: Image.Image) -> None:
         with files.replacing(self._image) as file:
             image.save(file, "PNG")
-        files.write(self._text, _transcript(item))
+        files.write(self._text, _transcript(element))
 
     def delete(self) -> None:
         self._text.unlink(missing_ok=True)
         self._image.unlink(missing_ok=True)
 
 
-def is_sample(item: Item) -> bool:
-    return item.checked and bool(item.text.strip())
+def is_sample(element: Element) -> bool:
+    return element.checked and bool(element.text.strip())
 
 
 def crop(path: Path, box: Box) -> Image.Image:
@@ -53,5 +53,5 @@ def crop(path: Path, box: Box) -> Image.Image:
         return picture.crop((left, top, right, bottom))
 
 
-def _transcript(item: Item) -> bytes:
-    return f"{item.text}\n".encode()
+def _transcript(element: Element) -> bytes:
+    return f"{element.text}\n".encode()

@@ -12,9 +12,9 @@ from charrec.data.images.pages import only_page
 from charrec.errors import CharrecError, OptionError, about
 from charrec.reading import PageImage, open_reader
 from charrec.reading.batch import Place, each_page
-from charrec.reading.jobs import Job, choose_job
+from charrec.reading.page_reader import PageReader
 from charrec.serve.intake import Intake, Match, Source, forget_removals
-from charrec.serve.records import Kind, Origin, Record, Settings, items_of
+from charrec.serve.saved import Origin, SavedPage, Settings
 from charrec.serve.uploads import Upload
 from charrec.serve.workspace import Workspace, version_of
 from charrec.text import printable
@@ -43,14 +43,14 @@ class Inbox:
         """With the one that is under way. After `close`, those that were not done."""
         self.notices: list[str] = []
 
-    def job(self, settings: Settings) -> Job:
+    def reader(self, settings: Settings) -> PageReader:
         models, forms = self._workspace.models(), self._workspace.forms()
         if settings.model and settings.model not in models:
             raise OptionError(f"there is no model {settings.model}")
         if settings.kind == "form" and settings.form not in forms:
             raise OptionError("choose a form, or make one first")
         model, form = models.get(settings.model), forms.get(settings.form)
-        return _job(settings, model, form, (version_of(model), version_of(form)))
+        return _reader(settings, model, form, (version_of(model), version_of(form)))
 
     def add_file(self, path: Path) -> None:
         self._submit(Task(str(path), partial(self._read_file, Source(path, str(path)), Settings())))
@@ -66,10 +66,10 @@ class Inbox:
 
     def read_again(self, settings: Settings) -> None:
         """Every page on which nothing has been checked."""
-        job = self.job(settings)
+        reader = self.reader(settings)
         for number, entry in self._workspace.entries().items():
             if not entry.has_work:
-                work = partial(self._read_page, number, settings.kind, job)
+                work = partial(self._read_page, number, reader)
                 self._submit(Task(entry.origin.title, work, is_repeat=True))
 
     def close(self) -> None:
@@ -105,14 +105,14 @@ class Inbox:
         log.warning("%s", self.notices[-1])
 
     def _read_file(self, source: Source, settings: Settings) -> None:
-        job, intake = self.job(settings), Intake(self._workspace, source)
+        reader, intake = self.reader(settings), Intake(self._workspace, source)
 
-        def read(place: Place, page: PageImage) -> tuple[Match, tuple[Record, bytes] | None]:
+        def read(place: Place, page: PageImage) -> tuple[Match, tuple[SavedPage, bytes] | None]:
             if self._is_closed:
                 raise _ClosedError
             match = intake.match(place, page)
             is_new = match.number is None
-            return match, _read(job, settings.kind, match.origin, page) if is_new else None
+            return match, _read(reader, match.origin, page) if is_new else None
 
         for _, result in each_page([source.path], read):
             if self._is_closed:
@@ -127,22 +127,24 @@ class Inbox:
         if notice := intake.conclude():
             self._notify(f"{source.name}: {notice}")
 
-    def _read_page(self, number: int, kind: Kind, job: Job) -> None:
+    def _read_page(self, number: int, reader: PageReader) -> None:
         if entry := self._workspace.entries().get(number):
-            page = only_page(self._workspace.picture(number), "")
-            self._workspace.replace_unchecked(number, *_read(job, kind, entry.origin, page))
+            image = only_page(self._workspace.picture(number), "")
+            image = image._replace(scale=self._workspace.saved(number).scale)
+            self._workspace.replace_unchecked(number, *_read(reader, entry.origin, image))
 
 
 @lru_cache(4)
-def _job(settings: Settings, model: Path | None, form: Path | None, versions: object) -> Job:
+def _reader(
+    settings: Settings, model: Path | None, form: Path | None, versions: object
+) -> PageReader:
     pattern = settings.pattern if settings.kind == "lines" else ""
     reader = open_reader(model, settings.alphabet or None, pattern or None)
-    return choose_job(reader, settings.kind == "table", form if settings.kind == "form" else None)
+    return PageReader(reader, settings.kind == "table", form if settings.kind == "form" else None)
 
 
-def _read(job: Job, kind: Kind, origin: Origin, page: PageImage) -> tuple[Record, bytes]:
-    report = job(Place(0, origin.name, origin.page, origin.pages), page)
-    picture, jpeg = page.turned(report.turned).picture, io.BytesIO()
+def _read(reader: PageReader, origin: Origin, image: PageImage) -> tuple[SavedPage, bytes]:
+    page = reader(Place(0, origin.name, origin.page, origin.pages), image)
+    picture, jpeg = image.turned(page.content.turned).picture, io.BytesIO()
     picture.save(jpeg, "JPEG", quality=93, subsampling=0)
-    items = items_of(report, kind, job.header[2:], page.scale)
-    return Record(origin, kind, picture.size, report.notes, items), jpeg.getvalue()
+    return SavedPage(origin, page, picture.size, image.scale), jpeg.getvalue()

@@ -17,7 +17,7 @@ from msgspec.structs import replace
 from charrec.errors import counted
 from charrec.reading import PageImage
 from charrec.reading.batch import Place
-from charrec.serve.records import NAMED_FINGERPRINT, Origin
+from charrec.serve.saved import NAMED_FINGERPRINT, Origin
 from charrec.serve.workspace import Entry, State, Workspace
 from charrec.text import printable
 

@@ -6,6 +6,7 @@ A page's number is never given to another, so whatever names a number means one 
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from enum import Enum
 from itertools import count
 from pathlib import Path
@@ -13,13 +14,15 @@ from typing import NamedTuple
 
 import msgspec
 from filelock import FileLock, Timeout
-from msgspec.structs import replace
 
 from charrec import files
+from charrec.document import Document
+from charrec.document.text import Reading
 from charrec.errors import CharrecError, FileError, naming, parsing
+from charrec.reading.work_folders import LOCK, numbered_records
 from charrec.serve.corrections import Sample, crop, is_sample
-from charrec.serve.folder import LOCK, numbered_records, upgrade, work_folder
-from charrec.serve.records import Origin, Record
+from charrec.serve.folder import upgrade, work_folder
+from charrec.serve.saved import Origin, SavedPage
 
 
 class StaleError(CharrecError):
@@ -27,7 +30,7 @@ class StaleError(CharrecError):
 
 
 class State(Enum):
-    """The value is the folder of a page's record."""
+    """The value is the folder of a page's JSON."""
 
     CURRENT = "pages"
     REPLACED = "pages/replaced"
@@ -79,11 +82,12 @@ class Workspace:
         with self._lock:
             return dict(self._entries)
 
-    def records(self) -> list[Record]:
+    def document(self) -> Document:
+        """The whole batch, with its corrections."""
         with self._lock:
-            return [self.record(number) for number in self.entries()]
+            return Document(tuple(self.saved(number).page for number in self.entries()))
 
-    def record(self, number: int) -> Record:
+    def saved(self, number: int) -> SavedPage:
         with self._lock:
             self._check_current(number)
             return self._read(number, State.CURRENT)
@@ -92,43 +96,45 @@ class Workspace:
         self._check_current(number)
         return self._picture_path(number)
 
-    def add(self, record: Record, jpeg: bytes) -> None:
+    def add(self, saved: SavedPage, jpeg: bytes) -> None:
         with self._lock:
             number = next(filter(self._is_free, count(max(self._entries, default=0) + 1)))
-            # The record comes first, since it is what shows the picture to be ours.
-            self._save(number, record)
+            # The JSON comes first, since it is what shows the picture to be ours.
+            self._save(number, saved)
             try:
                 files.write(self._picture_path(number), jpeg)
             except BaseException:
                 self._discard(number)
                 raise
 
-    def replace_unchecked(self, number: int, record: Record, jpeg: bytes) -> None:
+    def replace_unchecked(self, number: int, saved: SavedPage, jpeg: bytes) -> None:
         """A page that someone has checked or removed in the meantime stays as it is."""
         with self._lock:
             if self._is_current(number) and not (old := self._entries[number]).has_work:
                 files.write(self._picture_path(number), jpeg)
-                self._save(number, replace(record, origin=old.origin, revision=old.revision + 1))
+                self._save(number, replace(saved, origin=old.origin, revision=old.revision + 1))
 
     @contextmanager
-    def editing(self, number: int) -> Iterator[Record]:
-        """The samples of items that change are deleted; `keep_correction` cuts them anew."""
+    def editing(self, number: int) -> Iterator[SavedPage]:
+        """The samples of elements that change are deleted; `keep_correction` cuts them anew."""
         with self._lock:
-            before, record = self.record(number), self.record(number)
-            yield record
-            for index, item in enumerate(before.items):
-                if item != record.items[index]:
+            saved = self.saved(number)
+            before = saved.page.elements
+            yield saved
+            for index, (old, new) in enumerate(zip(before, saved.page.elements, strict=False)):
+                if (old.text, old.checked) != (new.text, new.checked):
                     self._sample(number, index).delete()
-            record.revision += 1
-            self._save(number, record)
+            saved.revision += 1
+            self._save(number, saved)
 
     def remove(self, number: int, revision: int) -> None:
         """With its corrections. Its origin is kept, so that its file does not bring it back."""
         with self._lock:
-            record = self.record(number)
-            if record.revision != revision:
+            saved = self.saved(number)
+            if saved.revision != revision:
                 raise StaleError("the page was changed in another tab, so it was not removed")
-            self._save(number, replace(record, notes=[], items=[]), State.REMOVED)
+            blank = replace(saved.page, content=Reading(()), notes=())
+            self._save(number, replace(saved, page=blank), State.REMOVED)
             self._delete_files(number)
 
     def set_aside(self, number: int) -> None:
@@ -142,8 +148,8 @@ class Workspace:
         with self._lock:
             entry = self._entries[number]
             if origin != entry.origin:
-                record = self._read(number, entry.state)
-                self._save(number, replace(record, origin=origin), entry.state)
+                saved = self._read(number, entry.state)
+                self._save(number, replace(saved, origin=origin), entry.state)
             if entry.state is State.REPLACED:
                 self._move(number, State.CURRENT)
 
@@ -159,12 +165,13 @@ class Workspace:
     def keep_correction(self, number: int, index: int) -> None:
         """Decoding the picture is slow, so other changes go on meanwhile."""
         try:
-            item = self.record(number).items[index]
-            if is_sample(item):
-                image = crop(self._picture_path(number), item.box)
+            saved = self.saved(number)
+            if is_sample(element := saved.page.elements[index]):
+                image = crop(self._picture_path(number), saved.pixel_box(element))
                 with self._lock:
-                    if self.record(number).items[index] == item:
-                        self._sample(number, index).write(item, image)
+                    now = self.saved(number).page.elements[index]
+                    if (now.box, now.text, now.checked) == (element.box, element.text, True):
+                        self._sample(number, index).write(element, image)
         except (StaleError, FileNotFoundError, IndexError):
             return  # The page was removed, or its check undone and the page read again.
 
@@ -195,8 +202,8 @@ class Workspace:
         self.corrections()
 
     def _mend_samples(self, number: int) -> None:
-        for index, item in enumerate(self.record(number).items):
-            if not (sample := self._sample(number, index)).agrees_with(item):
+        for index, element in enumerate(self.saved(number).page.elements):
+            if not (sample := self._sample(number, index)).agrees_with(element):
                 sample.delete()
                 self.keep_correction(number, index)
 
@@ -215,14 +222,14 @@ class Workspace:
             or any(self._corrections.glob(f"{number}-*"))
         )
 
-    def _read(self, number: int, state: State) -> Record:
+    def _read(self, number: int, state: State) -> SavedPage:
         path = self._path(number, state)
-        with naming(path), parsing("a saved page", msgspec.DecodeError):
-            return msgspec.json.decode(path.read_bytes(), type=Record)
+        with naming(path), parsing("a saved page", msgspec.DecodeError, KeyError):
+            return SavedPage.decode(path.read_bytes())
 
-    def _save(self, number: int, record: Record, state: State = State.CURRENT) -> None:
-        files.write(self._path(number, state), msgspec.json.encode(record))
-        self._entries[number] = _entry(record, state)
+    def _save(self, number: int, saved: SavedPage, state: State = State.CURRENT) -> None:
+        files.write(self._path(number, state), saved.encode())
+        self._entries[number] = _entry(saved, state)
 
     def _move(self, number: int, state: State) -> None:
         entry = self._entries[number]
@@ -236,7 +243,7 @@ class Workspace:
         del self._entries[number]
 
     def _delete_files(self, number: int) -> None:
-        for index in range(len(self._read(number, State.CURRENT).items)):
+        for index in range(len(self._read(number, State.CURRENT).page.elements)):
             self._sample(number, index).delete()
         self._picture_path(number).unlink(missing_ok=True)
         self._path(number, State.CURRENT).unlink()
@@ -256,7 +263,9 @@ def version_of(path: Path | None) -> int:
     return path.stat().st_mtime_ns if path else 0
 
 
-def _entry(record: Record, state: State) -> Entry:
-    doubts = sum(one.is_open for one in record.items)
-    has_work = any(one.checked or one.is_added for one in record.items)
-    return Entry(state, record.origin, record.revision, doubts, has_work)
+def _entry(saved: SavedPage, state: State) -> Entry:
+    content, elements = saved.page.content, saved.page.elements
+    doubts = sum(one.doubtful for one in elements)
+    has_added = isinstance(content, Reading) and any(word.added for word in content.words)
+    has_work = has_added or any(one.checked for one in elements)
+    return Entry(state, saved.origin, saved.revision, doubts, has_work)

@@ -15,12 +15,13 @@ from charrec.arrays import Singles
 from charrec.data import Dataset
 from charrec.data.dataset import as_labels
 from charrec.data.images.pages import only_page
+from charrec.document import drawing
 from charrec.errors import DataError, listing
 from charrec.ocr.analysis import Analysis
 from charrec.ocr.decoding import Decoded
 from charrec.ocr.glyphs import Glyph, glyphs_in
 from charrec.ocr.taught.patches import with_all_ink
-from charrec.reading import Box, PageImage, Reader, drawing
+from charrec.reading import Box, PageImage, Reader
 
 log = logging.getLogger("charrec")
 # Two boxes are one character only if the gap is under this share of every gap between characters.

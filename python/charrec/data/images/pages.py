@@ -43,7 +43,7 @@ class PageImage(NamedTuple):
         return self._replace(picture=self.picture.rotate(degrees, expand=True)) if degrees else self
 
 
-class Document(Protocol):
+class PageFile(Protocol):
     """An open file of pages. It is parsed once, however many there are."""
 
     def __len__(self) -> int: ...
@@ -62,14 +62,17 @@ def is_file(source: Any) -> bool:
     )
 
 
-def name_of(source: Any) -> str:
+def name_of(source: Any, default: str = "the image") -> str:
     name = source if isinstance(source, str | os.PathLike) else getattr(source, "name", None)
-    return os.fspath(name) if isinstance(name, str | os.PathLike) else "the image"
+    return os.fspath(name) if isinstance(name, str | os.PathLike) else default
 
 
 @contextmanager
-def open_document(source: Any) -> Iterator[Document]:
-    """From a path, bytes or an open binary file. Its errors do not name the source."""
+def open_document(source: Any) -> Iterator[PageFile]:
+    """From a path, bytes, an open binary file or pixels. Its errors do not name the source."""
+    if not is_file(source):
+        yield _Pixels(source)
+        return
     with ExitStack() as stack:
         file = stack.enter_context(_binary(source))
         is_pdf = b"%PDF-" in file.read(1024) and not pictures.has_image_suffix(name_of(source))
@@ -85,7 +88,7 @@ def open_document(source: Any) -> Iterator[Document]:
 def only_page(source: Any, advice: str) -> PageImage:
     """Of a file, an array or a Pillow image. `advice` is for a file that has several."""
     if not is_file(source):
-        return PageImage(pictures.upright(pictures.as_picture(source)))
+        return _Pixels(source).page(0)
     with naming(name_of(source)), open_document(source) as document:
         if len(document) > 1:
             raise DataError(f"it has {len(document)} pages; {advice}")
@@ -107,6 +110,19 @@ def _binary(source: Any) -> AbstractContextManager[BinaryIO]:
     return io.BytesIO(content)
 
 
+class _Pixels:
+    """An array or a Pillow image."""
+
+    def __init__(self, pixels: Any) -> None:
+        self._pixels = pixels
+
+    def __len__(self) -> int:
+        return 1
+
+    def page(self, index: int) -> PageImage:
+        return PageImage(pictures.upright(pictures.as_picture(self._pixels)))
+
+
 class _Frames:
     def __init__(self, picture: Image.Image) -> None:
         self._picture, self._frames = picture, pictures.page_frames(picture)
@@ -126,7 +142,7 @@ class _Frames:
 
 
 @contextmanager
-def _frames(file: BinaryIO) -> Iterator[Document]:
+def _frames(file: BinaryIO) -> Iterator[PageFile]:
     with pictures.decoding():
         document = _Frames(pictures.open_picture(file))
     yield document
@@ -148,7 +164,7 @@ class _Pdf:
 
 
 @contextmanager
-def _pdf(file: BinaryIO) -> Iterator[Document]:
+def _pdf(file: BinaryIO) -> Iterator[PageFile]:
     import pypdfium2
 
     with _PDF_LOCK, parsing("a PDF that opens without a password", pypdfium2.PdfiumError):

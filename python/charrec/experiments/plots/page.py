@@ -10,7 +10,7 @@ from PIL import Image
 
 from charrec import _core
 from charrec.arrays import Floats
-from charrec.document.cell import Cell
+from charrec.document.drawing import annotated
 from charrec.experiments.plots.canvas import BLUE, GREY, ORANGE, draw_pixels, figure, shown
 from charrec.files import PathLike
 from charrec.ocr.analysis import Analysis
@@ -18,7 +18,6 @@ from charrec.ocr.decoding import Decoded
 from charrec.ocr.detection import TextLine
 from charrec.ocr.recognition import cut_strips
 from charrec.reading import Reader, Reading
-from charrec.reading.drawing import annotated
 
 # A page is drawn at up to this many pixels a side, and a strip up to this many pixels long.
 _SIDE, _STRIP_LENGTH = 1500, 560
@@ -66,7 +65,7 @@ def page_stages(reader: Reader, analysis: Analysis, reading: Reading, path: Path
         _outline(lines, [text for row in analysis.rows for text in row], BLUE)
         _outline(lines, analysis.unread, ORANGE)
         # The page is upright already.
-        draw_pixels(answers, np.asarray(annotated(small, Cell.of_lines(reading))), "answers")
+        draw_pixels(answers, np.asarray(annotated(small, reading.words)), "answers")
         _strips(strips, reader, texts)
 
 

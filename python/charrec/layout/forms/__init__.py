@@ -1,13 +1,8 @@
 """Reads the same fields from many pages of one form."""
 
-from collections.abc import Mapping
-from typing import Any, Self
-
-import msgspec
-
 from charrec.data.images.pages import PageImage
 from charrec.document.box import Box
-from charrec.document.cell import Cell
+from charrec.document.fields import Fields
 from charrec.layout.forms.alignment import Alignment, Reference, Sketch, align, is_turn_open
 from charrec.layout.forms.field import FieldReader
 from charrec.layout.forms.form import Form, load_form
@@ -18,26 +13,10 @@ from charrec.layout.forms.wording import Wording, printed_phrases
 from charrec.ocr.analysis import Analyser
 from charrec.ocr.reader import Reader
 
-__all__ = ["Fields", "Form", "FormReader", "load_form"]
+__all__ = ["Form", "FormReader", "load_form"]
 
 # A page has this form's frame if it shares this much of its ink with the reference.
 _SAME_FRAME = 0.4
-
-
-class Fields(dict[str, Cell]):
-    """The value of each field, by name."""
-
-    is_this_form: bool = True
-    """If not, every field is doubtful."""
-
-    def to_dict(self) -> dict[str, Any]:
-        return {"is_this_form": self.is_this_form, "fields": msgspec.to_builtins(dict(self))}
-
-    @classmethod
-    def from_dict(cls, plain: Mapping[str, Any]) -> Self:
-        fields = cls(msgspec.convert(plain["fields"], dict[str, Cell]))
-        fields.is_this_form = plain["is_this_form"]
-        return fields
 
 
 class FormReader:

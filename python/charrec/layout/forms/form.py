@@ -1,14 +1,13 @@
 """A form file: a reference page, and the fields on it."""
 
-import json
 import shutil
 import tomllib
 from collections.abc import Mapping
-from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import msgspec
+import tomli_w
 
 from charrec import files
 from charrec.data.images.pages import PageImage, open_document
@@ -72,18 +71,15 @@ def save_form(folder: Path, reference: Path, fields: Mapping[str, Mapping[str, A
     if folder.exists():
         raise FileError(f"there is already a form {folder.name}; choose another name")
     name = "reference" + reference.suffix
-    # JSON's strings and arrays are TOML's too.
-    quoted = partial(json.dumps, ensure_ascii=False)
-    lines = [f"reference = {quoted(name)}"]
-    for field, settings in fields.items():
-        lines += [
-            "",
-            f"[fields.{quoted(field)}]",
-            *(f"{key} = {quoted(value)}" for key, value in settings.items() if value),
-        ]
+    given = {
+        field: {key: value for key, value in settings.items() if value}
+        for field, settings in fields.items()
+    }
     try:
         files.write(folder / name, reference.read_bytes())
-        files.write(folder / "form.toml", "\n".join([*lines, ""]).encode())
+        files.write(
+            folder / "form.toml", tomli_w.dumps({"reference": name, "fields": given}).encode()
+        )
         load_form(folder / "form.toml")
     except BaseException:
         shutil.rmtree(folder, ignore_errors=True)

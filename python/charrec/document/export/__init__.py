@@ -1,0 +1,66 @@
+"""The only ways from a Document to a file. The command line feeds the same exporters by page."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Protocol
+
+from charrec.document.export.streams import STACKS, CsvExporter, JsonExporter, TextExporter, Write
+from charrec.document.export.workbook import WorkbookExporter
+from charrec.document.page import Page
+from charrec.document.table import Tables
+
+__all__ = [
+    "EXPORTERS",
+    "STACKS",
+    "CsvExporter",
+    "Exporter",
+    "JsonExporter",
+    "TextExporter",
+    "WorkbookExporter",
+]
+
+
+class Exporter(Protocol):
+    """It takes each page in turn, or else all at once with their stacks.
+
+    It is told whether they are a batch, in which each page is named.
+    """
+
+    def add_page(self, page: Page) -> None: ...
+
+    def add_stacks(self, pages: Sequence[Page], stacks: Tables) -> None: ...
+
+
+def _feed(exporter: Exporter, pages: Sequence[Page], stacks: Tables | None) -> None:
+    if stacks is not None:
+        exporter.add_stacks(pages, stacks)
+        return
+    for page in pages:
+        exporter.add_page(page)
+
+
+def _encoded(
+    kind: Callable[[Write, bool], Exporter],
+    encoding: str,
+    pages: Sequence[Page],
+    stacks: Tables | None,
+    is_batch: bool,
+) -> bytes:
+    parts: list[str] = []
+    _feed(kind(parts.append, is_batch), pages, stacks)
+    return "".join(parts).encode(encoding, "backslashreplace")
+
+
+def _workbook(pages: Sequence[Page], stacks: Tables | None, is_batch: bool) -> bytes:
+    _feed(exporter := WorkbookExporter(is_batch), pages, stacks)
+    return exporter.content()
+
+
+EXPORTERS: dict[str, Callable[[Sequence[Page], Tables | None, bool], bytes]] = {
+    "txt": partial(_encoded, TextExporter, "utf-8"),
+    # Without a byte-order mark, Excel garbles € and °.
+    "csv": partial(_encoded, CsvExporter, "utf-8-sig"),
+    "xlsx": _workbook,
+    "json": partial(_encoded, JsonExporter, "utf-8"),
+}
+"""By suffix. Each makes a whole file of the pages and their stacks, as a batch or not."""

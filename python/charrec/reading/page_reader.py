@@ -1,0 +1,57 @@
+"""Reads a page in the way that was asked for: as lines, as tables, or as the fields of a form."""
+
+from pathlib import Path
+
+from charrec.data.images.pages import PageImage
+from charrec.document.page import Content, Page
+from charrec.document.table import Tables
+from charrec.errors import OptionError
+from charrec.files import PathLike
+from charrec.ocr.reader import Reader
+from charrec.reading.batch import Place
+
+
+class PageReader:
+    def __init__(self, reader: Reader, table: bool = False, form: PathLike | None = None) -> None:
+        if table and form:
+            raise OptionError("`table` and `form` do not go together; choose one")
+        if (table or form) and (reader.pattern or reader.keeps_largest):
+            raise OptionError(
+                "`pattern` and `largest` pick from a whole page, so they do not go with `table` or "
+                "`form`; a form file gives each field its own pattern"
+            )
+        self._reader, self._reads_tables, self._form_reader = reader, table, None
+        if form:
+            # OpenCV takes a tenth of a second to load, so only tables and forms pay for it.
+            from charrec.layout.forms import FormReader, load_form
+
+            self._form_reader = FormReader(reader, load_form(form))
+
+    @property
+    def files(self) -> tuple[Path, ...]:
+        """What it reads beside the pages."""
+        return self._form_reader.form.files if self._form_reader else ()
+
+    def __call__(self, place: Place, image: PageImage) -> Page:
+        content, is_largest_only = self._content(image), self._reader.keeps_largest
+        width, height = (round(side * image.scale) for side in image.picture.size)
+        return Page(
+            place.name,
+            place.page,
+            content,
+            tuple(content.page_notes()),
+            place.pages,
+            (height, width) if content.turned % 180 else (width, height),
+            is_largest_only,
+            image.taken if is_largest_only else None,
+        )
+
+    def _content(self, image: PageImage) -> Content:
+        if self._form_reader:
+            return self._form_reader.read(image)
+        analysis = self._reader.analyse(image)
+        if not self._reads_tables:
+            return self._reader.reading(analysis)
+        from charrec.layout.tables import tables_in
+
+        return Tables(tuple(tables_in(self._reader, analysis)), len(analysis.unread))
