@@ -1,22 +1,34 @@
 """Finds the tables on a page, and reads their cells."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
+from charrec.arrays import Floats
 from charrec.data.images.pages import PageImage
 from charrec.document.table import Table
 from charrec.layout.tables.cells import read_cells
 from charrec.layout.tables.contents import Contents
 from charrec.layout.tables.formats import weighed_by_columns
 from charrec.layout.tables.geometry import CellGrid, find_grids
+from charrec.layout.tables.layouts import laid_over, shared
+from charrec.layout.tables.rectifier import Rectifier
 from charrec.layout.tables.values import TableValues
 from charrec.ocr.analysis import Analysis
 from charrec.ocr.reader import Reader
 from charrec.ocr.tokens import Token, spaced
-from charrec.ocr.values import Value
+from charrec.ocr.values import MAYBE_CUT, Value
 
-__all__ = ["Table", "TableValues", "find_tables", "tables_in", "values_in", "values_of_grids"]
+__all__ = [
+    "Table",
+    "TableValues",
+    "find_tables",
+    "mended",
+    "tables_in",
+    "values_in",
+    "values_of_grids",
+]
 
 
 def find_tables(reader: Reader, page: PageImage) -> list[Table]:
@@ -31,6 +43,38 @@ def tables_in(
         one.scaled(analysis.page.scale).calibrated(reader.calibrator, analysis.turned)
         for one in values_in(reader, analysis, columns)
     ]
+
+
+def mended(reader: Reader, analysis: Analysis, table: Table, columns: Sequence[float]) -> Table:
+    """One of a page's tables, found again with the separators that `series.votes` gave it.
+
+    If its grid does not bear them out, it takes them all the same, and every cell is doubtful.
+    """
+    rows, scale = [reader.tokens(row, 1) for row in analysis.rows], analysis.page.scale
+    grids = find_grids(analysis, rows, columns) or find_grids(analysis, rows)
+    middle = np.mean(table.corners, axis=(0, 1)) / scale
+    index = int(np.argmin([np.hypot(*one.corners.mean(axis=(0, 1)) - middle) for one in grids]))
+    grids[index] = _with_columns(grids[index], np.array(columns))
+    values = values_of_grids(reader, analysis, rows, grids)[index].scaled(scale)
+    found = values.calibrated(reader.calibrator, analysis.turned)
+    return replace(found, file=table.file, page=table.page)
+
+
+def _with_columns(grid: CellGrid, voted: Floats) -> CellGrid:
+    rectifier = Rectifier(grid.corners)
+    own = rectifier.xs / rectifier.xs[-1]
+    if len(own) == len(voted) and shared(own, voted).all():
+        return grid
+    laid = laid_over(own, voted)
+    nearest, is_shared = np.abs(voted[:, None] - laid).argmin(axis=1), shared(laid, voted)
+    xs = (voted - laid[0]) / np.ptp(laid) * rectifier.xs[-1]
+    points = np.stack(np.meshgrid(np.where(is_shared, rectifier.xs[nearest], xs), rectifier.ys), -1)
+    return grid._replace(
+        corners=rectifier.to_page(points.reshape(-1, 2)).reshape(points.shape),
+        spans={},
+        intact=np.full((len(grid.intact), len(voted) - 1), MAYBE_CUT),
+        is_ruled=(grid.is_ruled[0], grid.is_ruled[1][nearest] & is_shared),
+    )
 
 
 def values_in(

@@ -15,7 +15,7 @@ import numpy as np
 
 from charrec import _core
 from charrec.layout.tables.contents import Content, Contents, Place, Placed, level
-from charrec.layout.tables.marks import Mark
+from charrec.layout.tables.ink import Ink, Mark, Sides
 from charrec.layout.tables.signs import with_minus_signs
 from charrec.layout.tables.spelling import summed, tidied
 from charrec.ocr.detection import TextLine
@@ -60,7 +60,8 @@ def read_cells(reader: Reader, pyramid: _core.Pyramid, contents: Contents) -> di
     answers = {place: [next(placed) for _ in value.tokens] for place, value in values.items()}
     unread = _unread(contents, answers)
     for place, cell in cells.items():
-        if cell.is_cut or cell.overflows or any(map(_is_writing, unread[place])):
+        has_more = any(map(_is_writing, unread[place])) or _is_struck(contents.ink, answers[place])
+        if has_more or cell.is_cut or cell.overflows:
             values[place] = values[place].if_intact(MAYBE_CUT)
     return with_minus_signs(values, answers, unread, contents, reader.minus)
 
@@ -97,11 +98,15 @@ def _unread(contents: Contents, read: Mapping[Place, list[Placed]]) -> dict[Plac
 
 
 def _is_covered(mark: Mark, characters: Sequence[Placed], error: float) -> bool:
-    x, y = mark.middle
-    return any(
-        one.left - error < x < one.right + error and one.top - error < y < one.bottom + error
-        for one in characters
-    )
+    return any(one.sides.holds(mark.sides, error) for one in characters)
+
+
+def _is_struck(ink: Ink, characters: Sequence[Placed]) -> bool:
+    if not any(one.token.text.isalnum() for one in characters):
+        return False
+    lefts, tops, rights, bottoms = zip(*(one.sides for one in characters), strict=True)
+    sides = Sides(min(lefts), min(tops), max(rights), max(bottoms))
+    return ink.is_struck(sides, len(characters) == 1)
 
 
 def _is_writing(mark: Mark) -> bool:
@@ -128,8 +133,9 @@ def _is_wrapped(cell: Content) -> bool:
     tall = [one for one in cell.characters if one.token.text.isalnum()]
     return any(
         one.token.source is not before.token.source
-        and abs(one.y - before.y) > _LINE_STEP * min(one.line_height, before.line_height)
-        and one.line_height + before.line_height < cell.bottom - cell.top
+        and abs(one.sides.y - before.sides.y)
+        > _LINE_STEP * min(one.line_height, before.line_height)
+        and one.line_height + before.line_height < cell.sides.height
         for before, one in pairwise(tall)
     )
 
@@ -139,12 +145,21 @@ def _strip(cell: Content, contents: Contents, text_height: float) -> TextLine:
     middle, height = _band(cell, text_height)
     inked: list[Placed | Mark] = [*cell.characters]
     inked += [
-        mark for mark in cell.marks if mark.top < middle + height and mark.bottom > middle - height
+        mark
+        for mark in cell.marks
+        if mark.sides.top < middle + height and mark.sides.bottom > middle - height
     ]
-    start = min((one.left for one in inked), default=cell.left) - _MARGIN * height
-    end = max((one.right for one in inked), default=cell.right) + _MARGIN * height
-    left = min(max(start, cell.left - _OVERHANG * height), cell.right - height)
-    right = max(min(end, cell.right + _OVERHANG * height), left + height)
+    start = min((one.sides.left for one in inked), default=cell.sides.left) - _MARGIN * height
+    end = max((one.sides.right for one in inked), default=cell.sides.right) + _MARGIN * height
+    left = min(max(start, cell.sides.left - _OVERHANG * height), cell.sides.right - height)
+    right = min(end, cell.sides.right + _OVERHANG * height)
+    for leader in contents.leaders if cell.characters else ():
+        if abs(leader.y - middle) < height:
+            if leader.left > cell.characters[-1].sides.x:
+                right = min(right, leader.left)
+            elif leader.right < cell.characters[0].sides.x:
+                left = max(left, leader.right)
+    right = max(right, left + height)
     centre = contents.rectifier.to_page(np.array([[left, middle], [right, middle]]))
     lines = [one.token.source.line for one in cell.characters]
     is_light = lines[0].light if lines else contents.grid.is_light
@@ -153,20 +168,23 @@ def _strip(cell: Content, contents: Contents, text_height: float) -> TextLine:
 
 def _band(cell: Content, text_height: float) -> tuple[float, float]:
     """The middle and the height of a cell's capitals, from its characters or else its ink."""
-    room = cell.bottom - cell.top
+    room = cell.sides.height
     tall: Sequence[Placed | Mark] = [
         one
         for one in cell.characters
         if (one.token.text.isdecimal() or one.token.text.isupper())
-        and 2 * (one.bottom - one.top) > one.line_height
+        and 2 * (one.sides.height) > one.line_height
     ]
     if not tall and (letters := [one for one in cell.characters if one.token.text.isalpha()]):
         return level(letters), min(median(one.line_height for one in letters), room)
     if tall := tall or [mark for mark in cell.marks if mark.is_tall]:
-        top, bottom = median(one.top for one in tall), median(one.bottom for one in tall)
+        top, bottom = (
+            median(one.sides.top for one in tall),
+            median(one.sides.bottom for one in tall),
+        )
         return (top + bottom) / 2, min(max(bottom - top, text_height / 2), room)
-    levels = [mark.middle[1] for mark in cell.marks if not mark.is_at_rule]
-    return median(levels or [cell.top + room / 2]), min(text_height, room)
+    levels = [mark.sides.y for mark in cell.marks if not mark.is_at_rule]
+    return median(levels or [cell.sides.top + room / 2]), min(text_height, room)
 
 
 def _pooled(own: Value, page: Value | None) -> Value:

@@ -10,7 +10,7 @@ import numpy as np
 
 from charrec.arrays import Grey
 from charrec.layout.tables.geometry import CellGrid
-from charrec.layout.tables.marks import Mark, find_marks
+from charrec.layout.tables.ink import Ink, Mark, Sides
 from charrec.layout.tables.rectifier import Rectifier
 from charrec.ocr.tokens import Token
 
@@ -21,26 +21,17 @@ Place = tuple[int, int]
 _TOUCHING = 0.2
 # In heights of their line: the widest space between two words of one text.
 _WIDEST_SPACE = 1.0
+# In heights of a cell: no text of its own is higher.
+_OVERSIZED = 1.3
 # What a vertical rule may be read as.
 _BARS = "|1Il![]"
 
 
 class Placed(NamedTuple):
-    """A character in rectified coordinates."""
+    """A character in the table."""
 
     token: Token
-    left: float
-    top: float
-    right: float
-    bottom: float
-
-    @property
-    def x(self) -> float:
-        return (self.left + self.right) / 2
-
-    @property
-    def y(self) -> float:
-        return (self.top + self.bottom) / 2
+    sides: Sides
 
     @property
     def line_height(self) -> float:
@@ -49,12 +40,9 @@ class Placed(NamedTuple):
 
 @dataclass
 class Content:
-    """Of one cell, which may be merged. Its sides are rectified."""
+    """Of one cell, which may be merged."""
 
-    left: float
-    top: float
-    right: float
-    bottom: float
+    sides: Sides
     characters: list[Placed] = field(default_factory=list)
     """In reading order."""
     marks: list[Mark] = field(default_factory=list)
@@ -81,16 +69,21 @@ class Contents:
             if self._first.get((y, x), (y, x)) == (y, x):
                 down, across = grid.spans.get((y, x), (1, 1))
                 sides = self._xs[x], self._ys[y], self._xs[x + across], self._ys[y + down]
-                self.cells[y, x] = Content(*sides)
-        for mark in find_marks(grey, grid, self.rectifier):
-            self.cells[self._place(*mark.middle)].marks.append(mark)
-        placed = iter(self.placed([token for row in rows for token in row]))
+                self.cells[y, x] = Content(Sides(*sides))
+        self.ink = Ink(grey, grid, self.rectifier)
+        for mark in self.ink.marks:
+            self.cells[self._place(mark.sides.x, mark.sides.y)].marks.append(mark)
+        characters = self.placed([token for row in rows for token in row])
+        self.leaders = _apart_from(self.ink.leaders, characters)
+        placed = iter(characters)
         self.outside = [self._take([next(placed) for _ in row]) for row in rows]
         """Of each row of the page, the tokens that are not in this table."""
 
     def placed(self, tokens: Sequence[Token]) -> list[Placed]:
         boxes = self.rectifier.boxes(np.array([one.box for one in tokens], float).reshape(-1, 4))
-        return [Placed(token, *box) for token, box in zip(tokens, boxes.tolist(), strict=True)]
+        return [
+            Placed(token, Sides(*box)) for token, box in zip(tokens, boxes.tolist(), strict=True)
+        ]
 
     def _place(self, x: float, y: float) -> Place:
         """The cell that is nearest to a point."""
@@ -100,23 +93,42 @@ class Contents:
     def _take(self, row: list[Placed]) -> list[Token]:
         """Puts a row's characters in their cells, and gives back those that lie outside."""
         outside, inside = [], []
-        for word in _words(row):
-            if not any(0 < one.x < self._xs[-1] and 0 < one.y < self._ys[-1] for one in word):
+        for word in _words(self._without_leaders(row)):
+            if not any(map(self._may_hold, word)):
                 outside += [one.token for one in word]
                 continue
-            for _, run in groupby(word, lambda one: bisect(self._xs[1:-1], one.x)):
+            for _, run in groupby(word, lambda one: bisect(self._xs[1:-1], one.sides.x)):
                 part = list(run)
-                inside += [(one, self._place(one.x, level(part))) for one in part]
+                inside += [(one, self._place(one.sides.x, level(part))) for one in part]
         for one, place in self._with_overflow(self._without_rules(inside)):
             self.cells[place].characters.append(one)
         return outside
+
+    def _may_hold(self, one: Placed) -> bool:
+        """Text that is far higher than its cell, such as a stamp's, lies over the table."""
+        if not Sides(0, 0, self._xs[-1], self._ys[-1]).holds(one.sides, 0):
+            return False
+        cell = self.cells[self._place(one.sides.x, one.sides.y)]
+        return one.line_height < _OVERSIZED * cell.sides.height
+
+    def _without_leaders(self, row: list[Placed]) -> list[Placed]:
+        kept, follows_leader = [], False
+        for one in row:
+            is_leader = not one.token.text.isalnum() and any(
+                leader.holds(one.sides, _TOUCHING * one.line_height / 2) for leader in self.leaders
+            )
+            if not is_leader:
+                token = one.token._replace(after_space=True) if follows_leader else one.token
+                kept.append(Placed(token, one.sides))
+            follows_leader = is_leader
+        return kept
 
     def _without_rules(self, row: list[tuple[Placed, Place]]) -> list[tuple[Placed, Place]]:
         kept, is_ruled = [], self.grid.is_ruled[1]
         for one, place in row:
             cell, reach = self.cells[place], _TOUCHING * one.line_height / 2
-            rules = [x for x in (cell.left, cell.right) if is_ruled[self._xs.index(x)]]
-            if one.token.text in _BARS and any(abs(one.x - x) < reach for x in rules):
+            rules = [x for x in (cell.sides.left, cell.sides.right) if is_ruled[self._xs.index(x)]]
+            if one.token.text in _BARS and any(abs(one.sides.x - x) < reach for x in rules):
                 cell.is_at_border = True
             else:
                 kept.append((one, place))
@@ -126,7 +138,7 @@ class Contents:
         """Words that run over a border stay in the cell where they begin. Digits are parted."""
         moved = row[:1]
         for (before, left), (one, right) in pairwise(row):
-            gap, home = (one.left - before.right) / one.line_height, moved[-1][1]
+            gap, home = (one.sides.left - before.sides.right) / one.line_height, moved[-1][1]
             is_joined = left != right and not one.token.after_space
             is_cut = is_joined and gap < _TOUCHING
             begun = [other.token.text for other, place in moved[-2:] if place == home]
@@ -144,8 +156,20 @@ class Contents:
 
 def level(characters: Sequence[Placed]) -> float:
     """Half way up the tall ones, since points and commas may lie on a rule."""
-    weights = [(one.bottom - one.top + 1) ** 2 for one in characters]
-    return sum(one.y * w for one, w in zip(characters, weights, strict=True)) / sum(weights)
+    weights = [(one.sides.height + 1) ** 2 for one in characters]
+    return sum(one.sides.y * w for one, w in zip(characters, weights, strict=True)) / sum(weights)
+
+
+def _apart_from(dotted: Sequence[Sides], characters: Sequence[Placed]) -> list[Sides]:
+    """Dots that run on under a text are the line that it was written on, and no leader."""
+    written = np.array([one.sides for one in characters if one.token.text.isalnum()]).reshape(-1, 4)
+    left, top, right, bottom = written.T
+    x, sunk = (left + right) / 2, bottom + _TOUCHING * (bottom - top)
+    return [
+        dots
+        for dots in dotted
+        if not ((dots.left < x) & (x < dots.right) & (top < dots.y) & (dots.y < sunk)).any()
+    ]
 
 
 def _words(row: list[Placed]) -> Iterator[list[Placed]]:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from charrec.layout.tables.contents import Contents, Place, Placed, level
-from charrec.layout.tables.marks import Mark
+from charrec.layout.tables.ink import Mark
 from charrec.layout.tables.spelling import rewritten
 from charrec.ocr.values import MAYBE_CUT, Value
 
@@ -36,19 +36,21 @@ def with_minus_signs(
         marks, before = unread[row, column], []
         if not contents.grid.is_ruled[1][column] and answers.get(left):
             before = answers[left]
-            marks = marks + [mark for mark in unread[left] if mark.left > before[-1].right]
+            marks = marks + [
+                mark for mark in unread[left] if mark.sides.left > before[-1].sides.right
+            ]
         dashes = [
             mark
             for mark in marks
             if mark.is_dash
             and mark.is_clear
-            and mark.right < own[0].left - _CLEARANCE * height
-            and abs(mark.middle[1] - level(own)) < _OFF_MIDDLE * height
+            and mark.sides.right < own[0].sides.left - _CLEARANCE * height
+            and abs(mark.sides.y - level(own)) < _OFF_MIDDLE * height
         ]
         is_read_before = (
             len(before) > 1
             and before[-1].token.text == "-" != before[-2].token.text
-            and before[-1].left - before[-2].right > _CLEARANCE * height
+            and before[-1].sides.left - before[-2].sides.right > _CLEARANCE * height
         )
         if is_read_before:
             unsigned = rewritten(signed[left], lambda text: text.removesuffix("-").rstrip())
