@@ -100,7 +100,7 @@ def test_a_misread_grid_is_outvoted_and_never_shifted_into_the_stack(xs, change,
 
 
 def test_columns_that_move_with_their_text_are_the_same():
-    pages = [table([HEADER, *plants(0)], 0), table(plants(1), 1, [0, 130, 200, 310, 520, 800])]
+    pages = [table([HEADER, *plants(0)], 0), table(plants(1), 1, [0, 90, 200, 310, 440, 800])]
     assert (len(stacked(pages)), votes(pages)) == (1, {})
 
 

@@ -188,7 +188,7 @@ def _band(cell: Content, text_height: float) -> tuple[float, float]:
 
 
 def _pooled(own: Value, page: Value | None) -> Value:
-    """By the weighted geometric mean of the two views. The texts that neither lists count as one."""
+    """By their weighted geometric mean. The texts that neither view lists count as one."""
     if page is None:
         return own
     if not page.tokens:

@@ -6,12 +6,11 @@ from collections.abc import Sequence
 from functools import lru_cache, partial
 from typing import NamedTuple
 
+from charrec.document.columns import count_header_rows
 from charrec.model.reader import UNKNOWN
 from charrec.ocr.thresholds import THRESHOLDS
 from charrec.ocr.values import MAYBE_CUT, Value
 
-MOST_HEADER_ROWS = 4
-"""A header, with any title inside the table, has no more rows."""
 # Each way in which a text differs from its column's usual one weighs it by no less than this.
 _LEAST_WEIGHT = 0.25
 # A format that is this much rarer than the column's usual one is as likely misread as written.
@@ -42,28 +41,9 @@ def format_of(text: str) -> Format:
     return Format(bool(_NUMBER.fullmatch(text)), re.sub("9+", "9", exact, count=1), exact)
 
 
-def header_rows(rows: Sequence[Sequence[str]]) -> int:
-    """How many of the first rows name the columns, as words above columns of numbers do."""
-    numeric = [
-        index
-        for index, column in enumerate(zip(*rows[1:], strict=True))
-        if 2 * sum(format_of(text).is_number for text in column) > sum(map(bool, column))
-    ]
-    count = 0
-    for index, row in enumerate(rows[:MOST_HEADER_ROWS]):
-        filled = [row[column] for column in numeric if row[column]]
-        numbers = sum(format_of(text).is_number for text in filled)
-        words = sum(any(map(str.isalpha, text)) for text in filled)
-        if numbers and numbers >= words:
-            break
-        if words and 2 * words >= len(numeric):
-            count = index + 1
-    return count
-
-
 def weighed_by_columns(rows: Sequence[Sequence[Value]]) -> list[list[Value]]:
     """The header is left as it is."""
-    start = header_rows([[value.text for value in row] for row in rows])
+    start = count_header_rows([[value.text for value in row] for row in rows])
     marks = Counter(
         found[1]
         for row in rows[start:]

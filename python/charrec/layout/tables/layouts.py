@@ -9,8 +9,9 @@ import numpy as np
 from rapidfuzz.distance import Indel
 
 from charrec.arrays import Flags, Floats
+from charrec.document.columns import count_header_rows
 from charrec.document.table import Table
-from charrec.layout.tables.formats import Format, format_of, header_rows
+from charrec.layout.tables.formats import Format, format_of
 from charrec.layout.tables.rectifier import Rectifier
 
 # Two separators are one if they differ by less than this share of the columns beside them.
@@ -39,7 +40,7 @@ class Layout(NamedTuple):
     @classmethod
     def of(cls, table: Table) -> Self:
         rectifier, texts = Rectifier(np.array(table.corners)), table.texts
-        count, width = header_rows(texts), rectifier.xs[-1]
+        count, width = count_header_rows(texts), rectifier.xs[-1]
         formats = [_usual_format([row[x] for row in texts[count:]]) for x in range(len(texts[0]))]
         pitch = float(np.median(np.diff(rectifier.ys)) / width)
         return cls(rectifier.xs / width, pitch, formats, texts[:count])
@@ -47,15 +48,21 @@ class Layout(NamedTuple):
     def is_same(self, other: "Layout") -> bool:
         """Whether their columns are the same, one for one.
 
-        Where gaps part the columns, they move with what is written. Then the formats must show it.
+        Where gaps part the columns, they move with what is written. Then the headers or the
+        formats must show it.
         """
         if len(self.separators) != len(other.separators) or self._has_other_header(other):
             return False
         is_shared = shared(other.separators, self.separators)
         if is_shared.all():
             return self._holds_the_like(other, other.separators)
-        is_likely = is_shared.mean() >= _SHARED or bool(self.header and other.header)
-        return is_likely and self.formats == other.formats
+        if self.header and other.header:
+            labels = zip(self.header[-1], other.header[-1], strict=True)
+            return all(own == theirs or are_alike([own], [theirs]) for own, theirs in labels)
+        moved = np.flatnonzero(~(is_shared[:-1] & is_shared[1:])).tolist()
+        return bool(is_shared.mean() >= _SHARED) and all(
+            self.formats[x] and self.formats[x] == other.formats[x] for x in moved
+        )
 
     def is_misread_as(self, other: "Layout") -> bool:
         """Whether another may be this one, with a few separators lost or added."""
@@ -90,6 +97,16 @@ def are_alike(row: Sequence[str], other: Sequence[str]) -> bool:
     """Whether two rows may be readings of one header, wherever its cells were parted."""
     one, another = ("".join("".join(texts).split()).casefold() for texts in (row, other))
     return bool(one) and Indel.normalized_similarity(one, another) >= _ALIKE
+
+
+def agree_by_cell(row: Sequence[str], header: Sequence[str]) -> bool:
+    """Whether over two thirds of their filled cells are alike. Numbers must be equal."""
+    agree = [
+        own == label or (not format_of(label).is_number and are_alike([own], [label]))
+        for own, label in zip(row, header, strict=True)
+        if own or label
+    ]
+    return 3 * sum(agree) > 2 * len(agree)
 
 
 def shared(separators: Floats, voted: Floats) -> Flags:

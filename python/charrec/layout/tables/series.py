@@ -13,8 +13,8 @@ from typing import NamedTuple
 import numpy as np
 
 from charrec.document.table import Source, Table
-from charrec.layout.tables.formats import MOST_HEADER_ROWS, format_of
-from charrec.layout.tables.layouts import Layout, are_alike
+from charrec.layout.tables.formats import format_of
+from charrec.layout.tables.layouts import Layout, agree_by_cell, are_alike
 
 # A table is compared with no more layouts than this, which keeps the time linear.
 _MOST_LAYOUTS = 32
@@ -101,23 +101,14 @@ def _repeated(part: _Part, header: Sequence[Sequence[str]]) -> list[int]:
     A row that does not look like a header must agree with one cell by cell.
     """
     repeated = []
-    for y, cells in enumerate(part.table.rows[:MOST_HEADER_ROWS]):
+    for y, cells in enumerate(part.table.rows[: max(len(header), len(part.layout.header))]):
         row = [cell.text for cell in cells]
         is_label = y < len(part.layout.header)
-        if any(are_alike(row, one) if is_label else _mostly_agree(row, one) for one in header):
+        if any(are_alike(row, one) if is_label else agree_by_cell(row, one) for one in header):
             repeated.append(y)
         elif not is_label:
             break
     return repeated
-
-
-def _mostly_agree(row: Sequence[str], header: Sequence[str]) -> bool:
-    agree = [
-        own == label or (not format_of(label).is_number and are_alike([own], [label]))
-        for own, label in zip(row, header, strict=True)
-        if own or label
-    ]
-    return 3 * sum(agree) > 2 * len(agree)
 
 
 def _is_top_unlike(table: Table) -> bool:
