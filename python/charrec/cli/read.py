@@ -19,14 +19,14 @@ from charrec.document.export import (
 )
 from charrec.errors import CharrecError, OptionError
 from charrec.reading import open_reader
-from charrec.reading.job import Job, Progress
+from charrec.reading.job import Job
 from charrec.reading.page_reader import PageReader
 from charrec.threads import limit_threads
 
 EPILOG = (
     "Examples: charrec read photo.jpg\n\n"
     "charrec read meters/ --pattern number --largest --csv readings.csv\n\n"
-    "charrec read sheet.jpg --table --xlsx sheet.xlsx"
+    "charrec read scans/ --table --stack --xlsx survey.xlsx"
 )
 _STDIN = "-"
 
@@ -50,6 +50,9 @@ def command(
         bool, shared.option("keep only the largest text, as on a meter", None, "--largest")
     ] = False,
     table: Annotated[bool, shared.option("read tables, cell by cell", None, "--table")] = False,
+    stack: Annotated[
+        bool, shared.option("join the tables of all pages into one", None, "--stack")
+    ] = False,
     form: Annotated[Path | None, shared.option("read the fields that it names", "TOML")] = None,
     annotate: Annotated[
         Path | None,
@@ -66,7 +69,7 @@ def command(
 ) -> None:
     """Find and read the numbers and text in photos, scans and drawings."""
     model_path = shared.model_path(model, newest=False)
-    reader = PageReader(open_reader(model_path, alphabet, pattern, largest), table, form)
+    reader = PageReader(open_reader(model_path, alphabet, pattern, largest), table, form, stack)
     sources = [sys.stdin.buffer if str(path) == _STDIN else path for path in images]
     job = Job(sources, reader, annotate)
     shared.check_csv(csv, json)
@@ -75,40 +78,60 @@ def command(
     shared.check_outputs([model_path, *job.files], csv=csv, other=[(xlsx, outputs.WORKBOOK)])
 
     is_batch = len(job.sources) > 1
-    workbook = WorkbookExporter(is_batch)
+    workbook, faults = WorkbookExporter(is_batch), _Faults()
     with limit_threads(threads), output.text_writer(csv) as write_csv:
         exporters: list[Exporter] = [workbook] if xlsx else []
         if csv:
             exporters.append(CsvExporter(write_csv, is_batch))
         if json or not exporters:
             exporters.append((JsonExporter if json else TextExporter)(_print, is_batch))
-        with progress_bar("pages") as progress:
-            done, failed = _export_pages(job, exporters, progress)
+        done = (_export_stacks if reader.is_stacking else _export_pages)(job, exporters, faults)
         if not done:
             raise typer.Exit(2)
     if xlsx:
         files.write(xlsx, workbook.content())
     for path in filter(None, (xlsx, annotate)):
         output.note(f"Wrote {path}")
-    shared.exit_for_faults(failed, done)
+    shared.exit_for_faults(faults.count, done)
 
 
-def _export_pages(job: Job, exporters: Sequence[Exporter], progress: Progress) -> tuple[int, int]:
-    """Each as soon as it is read. Returns how many were read, and how many failed."""
-    done = failed = 0
+class _Faults:
+    """Names each page that fails, and counts them."""
 
-    def report(fault: CharrecError) -> None:
-        nonlocal failed
-        failed += 1
+    count = 0
+
+    def __call__(self, fault: CharrecError) -> None:
+        self.count += 1
         output.fault(fault)
 
-    for page in job.pages(progress, report):
-        done += 1
-        for exporter in exporters:
-            exporter.add_page(page)
-        for note in (*page.notes, *page.content.doubt_notes()):
+
+def _export_pages(job: Job, exporters: Sequence[Exporter], faults: _Faults) -> int:
+    """Each as soon as it is read. Returns how many there were."""
+    done = 0
+    with progress_bar("pages") as progress:
+        for page in job.pages(progress, faults):
+            done += 1
+            for exporter in exporters:
+                exporter.add_page(page)
+            for note in (*page.notes, *page.content.doubt_notes()):
+                output.note(f"{page.title}: {note}")
+    return done
+
+
+def _export_stacks(job: Job, exporters: Sequence[Exporter], faults: _Faults) -> int:
+    """Once all pages are read. Returns how many there were."""
+    with progress_bar("pages") as progress:
+        document = job.document(progress, faults)
+    if not document.pages or document.stacks is None:
+        return 0
+    for exporter in exporters:
+        exporter.add_stacks(document.pages, document.stacks)
+    for page in document.pages:
+        for note in page.notes:
             output.note(f"{page.title}: {note}")
-    return done, failed
+    for note in document.stacks.doubt_notes():
+        output.note(note)
+    return len(document.pages)
 
 
 def _print(text: str) -> None:

@@ -1,6 +1,6 @@
 """The tables of a page, or of a stack of pages."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from textwrap import shorten
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
@@ -47,7 +47,7 @@ class Table:
     sources: tuple[Source, ...] = ()
     """For each row of a stacked table, its header included. Other tables have none."""
     header_rows: int = 0
-    """How many of the first rows name the columns, where stacking has shown that."""
+    """How many of the first rows of a stacked table name the columns."""
 
     @property
     def box(self) -> Box:
@@ -59,7 +59,7 @@ class Table:
 
     def header(self) -> list[list[Cell]]:
         """The first rows, if stacking or the types of the columns show that they are labels."""
-        return self.rows[: self.header_rows or count_header_rows(self.texts)]
+        return self.rows[: self.header_rows if self.sources else count_header_rows(self.texts)]
 
     def labels(self) -> list[str]:
         """What the header says above each column, which may be nothing."""
@@ -80,11 +80,6 @@ class Table:
         return f"{sum(counts):,} of {counted(len(self.rows) * len(counts), 'cell')}: " + ", ".join(
             parts
         )
-
-    def without_characters(self) -> Self:
-        """They take most of its memory."""
-        rows = [[replace(cell, characters=()) for cell in row] for row in self.rows]
-        return replace(self, rows=rows)
 
     def to_frame(self, header: bool = False) -> "pl.DataFrame":
         """Columns of text, named column_1 and so on or, with `header`, by the first row."""
@@ -137,10 +132,18 @@ class Tables:
             self, tables=tuple(replace(one, file=file, page=page) for one in self.tables)
         )
 
+    def without_characters(self) -> Self:
+        """They take most of its memory."""
+        return self._with_cells(replace(cell, characters=()) for cell in self.elements)
+
     def corrected(self, index: int, text: str | None) -> Self:
-        cells = iter(with_correction(self.elements, index, text))
+        return self._with_cells(with_correction(self.elements, index, text))
+
+    def _with_cells(self, cells: Iterable[Cell]) -> Self:
+        """In the order of `elements`."""
+        remaining = iter(cells)
         tables = (
-            replace(table, rows=[[next(cells) for _ in row] for row in table.rows])
+            replace(table, rows=[[next(remaining) for _ in row] for row in table.rows])
             for table in self.tables
         )
         return replace(self, tables=tuple(tables))

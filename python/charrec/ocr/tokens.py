@@ -7,7 +7,7 @@ import numpy as np
 
 from charrec.arrays import Singles
 from charrec.document.box import Box
-from charrec.document.text import Alternatives
+from charrec.document.element import Alternatives
 from charrec.ocr.decoding import BLANK, Decoded
 
 # The decoder does not choose a space, or its absence, with a lower probability than this.

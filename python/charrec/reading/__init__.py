@@ -71,6 +71,7 @@ def read_document(
     *,
     largest: bool = False,
     table: bool = False,
+    stack: bool = False,
     form: PathLike | None = None,
     annotate: PathLike | None = None,
     threads: int | None = None,
@@ -82,11 +83,11 @@ def read_document(
     done, and of all. A page that fails is logged and named in `faults`; if all fail, it raises.
     """
     is_several = isinstance(sources, list | tuple | Iterator) and not is_file(sources)
-    reader = PageReader(open_reader(model, alphabet, pattern, largest), table, form)
+    reader = PageReader(open_reader(model, alphabet, pattern, largest), table, form, stack)
     job = Job(list(sources) if is_several else [sources], reader, annotate)
     faults: list[CharrecError] = []
     with own_threads(threads):
-        document = Document(tuple(job.pages(progress, faults.append)))
+        document = job.document(progress, faults.append)
     if not document.pages:
         raise faults[0]
     for fault in faults:

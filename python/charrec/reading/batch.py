@@ -1,7 +1,7 @@
 """Many pages at once, in order. One that fails does not stop the rest."""
 
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import ExitStack
 from functools import partial
@@ -36,54 +36,63 @@ class Outcome(NamedTuple, Generic[T]):
     result: T | CharrecError
 
 
+class _Pending(NamedTuple):
+    place: Place
+    load: Callable[[], PageImage]
+    closing: ExitStack
+    """It closes the page's file."""
+    is_last: bool
+    """Of that file's pages that are wanted."""
+
+
 def each_page(
-    sources: Sequence[Any], work: Callable[[Place, PageImage], T]
+    sources: Sequence[Any],
+    work: Callable[[Place, PageImage], T],
+    only: Collection[Place] | None = None,
 ) -> Iterator[Outcome[T]]:
-    """Does `work` on every page of some files, on all the threads that charrec may use."""
-    waiting: deque[tuple[Place, Future[T | CharrecError], ExitStack]] = deque()
+    """Does `work` on every page of some files, or `only` on some, on all of charrec's threads."""
+    waiting: deque[tuple[_Pending, Future[T | CharrecError]]] = deque()
     pool, is_interrupted = threads.executor(), False
 
     def finished() -> Outcome[T]:
-        place, future, closing = waiting.popleft()
-        outcome = Outcome(place, future.result())
-        if place.page + 1 == place.pages:
-            closing.close()
+        page, future = waiting.popleft()
+        outcome = Outcome(page.place, future.result())
+        if page.is_last:
+            page.closing.close()
         return outcome
 
     try:
-        for place, load, closing in _pages(sources):
-            waiting.append((place, pool.submit(_attempt, work, place, load), closing))
+        for page in _pages(sources, only):
+            waiting.append((page, pool.submit(_attempt, work, page.place, page.load)))
             if len(waiting) > _AHEAD * _core.threads():
                 yield finished()
         while waiting:
             yield finished()
     except KeyboardInterrupt:
-        # Ctrl-C does not wait for the pages that are under way, so their files must stay open.
+        # Ctrl-C waits neither for the pages that are under way, nor for their files to close.
         is_interrupted = True
         waiting.clear()
         raise
     finally:
         pool.shutdown(wait=not is_interrupted, cancel_futures=True)
-        for _, _, closing in waiting:
-            closing.close()
+        for page, _ in waiting:
+            page.closing.close()
 
 
-def _pages(sources: Sequence[Any]) -> Iterator[tuple[Place, Callable[[], PageImage], ExitStack]]:
-    """Each page's place, what loads it, and what closes its file."""
-    for number, source in enumerate(sources):
-        closing, lock = ExitStack(), Lock()
+def _pages(sources: Sequence[Any], only: Collection[Place] | None) -> Iterator[_Pending]:
+    for number in range(len(sources)) if only is None else sorted({one.source for one in only}):
+        source, closing, lock = sources[number], ExitStack(), Lock()
         name = name_of(source, f"image {number + 1}") if len(sources) > 1 else name_of(source)
         try:
             document = closing.enter_context(open_document(source))
         except (CharrecError, OSError) as error:
-            yield Place(number, name, 0, 1), partial(_fail, error), closing
+            yield _Pending(Place(number, name, 0, 1), partial(_fail, error), closing, True)
             continue
-        for index in range(len(document)):
-            yield (
-                Place(number, name, index, len(document)),
-                partial(_load, document, lock, index),
-                closing,
-            )
+        places = (Place(number, name, index, len(document)) for index in range(len(document)))
+        wanted = [place for place in places if only is None or place in only]
+        for place in wanted:
+            load = partial(_load, document, lock, place.page)
+            yield _Pending(place, load, closing, place == wanted[-1])
 
 
 def _load(document: PageFile, lock: Lock, index: int) -> PageImage:

@@ -1,12 +1,15 @@
 """One run over files and folders, as `charrec read` and `read_document` make it."""
 
+import io
 import os
 from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from charrec import outputs
 from charrec.data.images.pages import PageImage
+from charrec.document import Document
 from charrec.document.page import Page
 from charrec.errors import CharrecError, DataError
 from charrec.files import PathLike
@@ -17,6 +20,7 @@ from charrec.reading.work_folders import files_to_read
 
 Progress = Callable[[int, int], object]
 """Takes the pages that are done, and all of them. A file counts as one page until it is opened."""
+OnFault = Callable[[CharrecError], object]
 
 
 class Job:
@@ -36,21 +40,48 @@ class Job:
         """All that it reads, so that no output replaces one."""
         return [*self._reader.files, *(one for one in self.sources if isinstance(one, Path))]
 
-    def pages(
-        self, progress: Progress | None, on_fault: Callable[[CharrecError], object]
-    ) -> Iterator[Page]:
+    def pages(self, progress: Progress | None, on_fault: OnFault) -> Iterator[Page]:
         """In order, as they are read. None is kept."""
-        for done, (place, page) in enumerate(each_page(self.sources, self._read), 1):
+        return (page for _, page in self._first_pass(self.sources, progress, on_fault))
+
+    def document(self, progress: Progress | None, on_fault: OnFault) -> Document:
+        if not self._reader.is_stacking:
+            return Document(tuple(self.pages(progress, on_fault)))
+        from charrec.reading.stacks import outvoted, stack_pages
+
+        sources = [_Rereadable(one) if _is_binary_file(one) else one for one in self.sources]
+        pages = dict(self._first_pass(sources, progress, on_fault))
+        votes = outvoted(pages)
+
+        def mend(place: Place, image: PageImage) -> Page:
+            return self._drawn(place, self._reader.mended(pages[place], image, votes[place]), image)
+
+        for done, (place, page) in enumerate(each_page(sources, mend, only=votes), 1):
             if progress:
-                unopened = len(self.sources) - place.source - 1
+                progress(len(pages) + done, len(pages) + len(votes))
+            if isinstance(page, CharrecError):
+                on_fault(page)
+            else:
+                pages[place] = page
+        return stack_pages(list(pages.values()))
+
+    def _first_pass(
+        self, sources: Sequence[Any], progress: Progress | None, on_fault: OnFault
+    ) -> Iterator[tuple[Place, Page]]:
+        def read(place: Place, image: PageImage) -> Page:
+            return self._drawn(place, self._reader(place, image), image)
+
+        for done, (place, page) in enumerate(each_page(sources, read), 1):
+            if progress:
+                unopened = len(sources) - place.source - 1
                 progress(done, done + (place.pages - place.page - 1) + unopened)
             if isinstance(page, CharrecError):
                 on_fault(page)
             else:
-                yield page
+                yield place, page
 
-    def _read(self, place: Place, image: PageImage) -> Page:
-        page = self._reader(place, image)
+    def _drawn(self, place: Place, page: Page, image: PageImage) -> Page:
+        """The same page, once its picture is saved if one is wanted."""
         if self._picture_path:
             from charrec.document import drawing
 
@@ -58,6 +89,17 @@ class Job:
             outputs.check([(path, outputs.PICTURE)], self._reader.files)
             drawing.save_picture(drawing.of_page(page, image), path)
         return page
+
+
+class _Rereadable:
+    """An open file that gives its whole content at every read, as a pipe would not."""
+
+    def __init__(self, file: BinaryIO) -> None:
+        self.name, self.read = getattr(file, "name", None), cache(file.read)
+
+
+def _is_binary_file(source: Any) -> bool:
+    return hasattr(source, "read") and not isinstance(source, io.TextIOBase)
 
 
 def _expanded(source: Any) -> list[Any]:

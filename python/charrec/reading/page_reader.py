@@ -1,18 +1,29 @@
 """Reads a page in the way that was asked for: as lines, as tables, or as the fields of a form."""
 
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from charrec.data.images.pages import PageImage
 from charrec.document.page import Content, Page
-from charrec.document.table import Tables
+from charrec.document.table import Table, Tables
 from charrec.errors import OptionError
 from charrec.files import PathLike
+from charrec.ocr.analysis import Analysis
 from charrec.ocr.reader import Reader
 from charrec.reading.batch import Place
 
+Votes = Mapping[int, Sequence[float]]
+"""For the index of a table on a page, the separators that most pages of its stack have."""
+
 
 class PageReader:
-    def __init__(self, reader: Reader, table: bool = False, form: PathLike | None = None) -> None:
+    def __init__(
+        self, reader: Reader, table: bool = False, form: PathLike | None = None, stack: bool = False
+    ) -> None:
+        # The pages of a form make one table anyway.
+        self.is_stacking = stack and not form
+        table = table or self.is_stacking
         if table and form:
             raise OptionError("`table` and `form` do not go together; choose one")
         if (table or form) and (reader.pattern or reader.keeps_largest):
@@ -46,6 +57,16 @@ class PageReader:
             image.taken if is_largest_only else None,
         )
 
+    def mended(self, page: Page, image: PageImage, votes: Votes) -> Page:
+        """With some of its tables read again."""
+        from charrec.layout.tables import mended
+
+        analysis, tables = self._reader.analyse(image), list(page.tables)
+        for index, columns in votes.items():
+            tables[index] = mended(self._reader, analysis, tables[index], columns)
+        content = self._tables(tables, analysis)
+        return replace(page, content=content, notes=tuple(content.page_notes()))
+
     def _content(self, image: PageImage) -> Content:
         if self._form_reader:
             return self._form_reader.read(image)
@@ -54,4 +75,9 @@ class PageReader:
             return self._reader.reading(analysis)
         from charrec.layout.tables import tables_in
 
-        return Tables(tuple(tables_in(self._reader, analysis)), len(analysis.unread))
+        return self._tables(tables_in(self._reader, analysis), analysis)
+
+    def _tables(self, found: Sequence[Table], analysis: Analysis) -> Tables:
+        tables = Tables(tuple(found), len(analysis.unread))
+        # All the pages of a stack stay in memory.
+        return tables.without_characters() if self.is_stacking else tables

@@ -68,7 +68,7 @@ def with_sources(table: Table) -> Sheet:
     labels = [label or f"column_{x}" for x, label in enumerate(table.labels(), 1)]
     names = distinct([*own, *labels])[len(own) :]
     sources = table.sources or [Source(table.file, table.page, y) for y in range(len(table.rows))]
-    body = [
+    body: list[Row] = [
         (*source, *row, _doubtful_names(dict(zip(names, row, strict=True))))
         for source, row in zip(sources[len(header) :], table.rows[len(header) :], strict=True)
     ]
@@ -107,7 +107,7 @@ def _as_cell(line: Line) -> Cell:
 
 
 def _of_fields(page: Page, fields: Fields) -> Sheet:
-    row = (page.file, page.number, *fields.values(), _doubtful_names(fields))
+    row: Row = (page.file, page.number, *fields.values(), _doubtful_names(fields))
     return Sheet([("file", "page", *fields, "doubtful")], [row], "read", runs_on=True)
 
 
