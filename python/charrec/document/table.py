@@ -9,7 +9,6 @@ import msgspec
 
 from charrec.document.box import Box
 from charrec.document.cell import Cell
-from charrec.document.columns import count_header_rows
 from charrec.document.element import with_correction
 from charrec.document.notes import MOST_QUOTED, doubt_in, doubt_notes, turn_note, unread_note
 from charrec.errors import counted, listing
@@ -59,6 +58,9 @@ class Table:
 
     def header(self) -> list[list[Cell]]:
         """The first rows, if stacking or the types of the columns show that they are labels."""
+        # A plain read should not pay for compiling its patterns.
+        from charrec.document.columns import count_header_rows
+
         return self.rows[: self.header_rows if self.sources else count_header_rows(self.texts)]
 
     def labels(self) -> list[str]:

@@ -4,8 +4,14 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Protocol
 
-from charrec.document.export.streams import STACKS, CsvExporter, JsonExporter, TextExporter, Write
-from charrec.document.export.workbook import WorkbookExporter
+from charrec.document.export.exporters import (
+    STACKS,
+    CsvExporter,
+    JsonExporter,
+    TextExporter,
+    WorkbookExporter,
+    Write,
+)
 from charrec.document.page import Page
 from charrec.document.table import Tables
 

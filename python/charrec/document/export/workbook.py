@@ -3,19 +3,17 @@
 import io
 import logging
 import re
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 from datetime import date, datetime
 from pathlib import Path
 from typing import Any
 
+import xlsxwriter
+
 from charrec.document.cell import Cell
 from charrec.document.columns import Column, type_column, type_columns
 from charrec.document.columns.numbers import Number
-from charrec.document.export import sheets
-from charrec.document.export.sheets import Row, Sheet, Value
-from charrec.document.page import Page
-from charrec.document.table import Tables
+from charrec.document.export.sheets import Sheet, Value
 from charrec.errors import LimitError, listing
 from charrec.outputs import MAKER
 from charrec.text import printable
@@ -36,35 +34,7 @@ _TEXT = Column("text", {})
 log = logging.getLogger("charrec")
 
 
-class WorkbookExporter:
-    """It keeps the rows until the end, since a column's type depends on all of them."""
-
-    def __init__(self, is_batch: bool) -> None:
-        self._is_batch = is_batch
-        self._sheets: list[Sheet] = []
-        self._body: list[Row] = []
-        """That of the last sheet."""
-
-    def add_page(self, page: Page) -> None:
-        self._add(sheets.of_page(page, self._is_batch))
-
-    def add_stacks(self, pages: Sequence[Page], stacks: Tables) -> None:
-        self._add(sheets.of_stacks(pages, stacks))
-
-    def content(self) -> bytes:
-        return workbook(self._sheets)
-
-    def _add(self, new: Iterable[Sheet]) -> None:
-        for sheet in new:
-            if not (self._sheets and sheet.continues(self._sheets[-1])):
-                self._body = []
-                self._sheets.append(sheet._replace(body=self._body))
-            self._body += ([_lean(value) for value in row] for row in sheet.body)
-
-
 def workbook(contents: Sequence[Sheet]) -> bytes:
-    import xlsxwriter
-
     typed = type_columns([_cells_by_column(sheet) for sheet in contents])
     content = io.BytesIO()
     with xlsxwriter.Workbook(content, {"in_memory": True}) as book:
@@ -113,11 +83,6 @@ class _Writer:
             settings = {"num_format": number_format} | (_DOUBTFUL if is_doubtful else {})
             self._styles[number_format, is_doubtful] = self._book.add_format(settings)
         return self._styles[number_format, is_doubtful]
-
-
-def _lean(value: Value) -> Value:
-    """Characters take most of a cell's memory, and a workbook does not show them."""
-    return replace(value, characters=()) if isinstance(value, Cell) and value.characters else value
 
 
 def _cells_by_column(sheet: Sheet) -> list[list[Cell]]:
