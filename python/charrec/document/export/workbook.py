@@ -37,7 +37,7 @@ log = logging.getLogger("charrec")
 def workbook(contents: Sequence[Sheet]) -> bytes:
     typed = type_columns([_cells_by_column(sheet) for sheet in contents])
     content = io.BytesIO()
-    with xlsxwriter.Workbook(content, {"in_memory": True}) as book:
+    with xlsxwriter.Workbook(content) as book:
         # By these, `outputs.WORKBOOK` knows a workbook that nobody has saved since.
         book.set_properties({"author": MAKER, "created": _CREATED})
         writer = _Writer(book)
@@ -71,6 +71,8 @@ class _Writer:
     def _write(self, worksheet: Any, y: int, x: int, value: Value, column: Column) -> None:
         stored, number_format = _stored(value, column)
         is_doubtful = isinstance(value, Cell) and value.doubtful
+        if stored in ("", None) and not is_doubtful:
+            return
         # `write` would make a formula or a link of some texts.
         write = worksheet.write_string if isinstance(stored, str) and stored else worksheet.write
         if write(y, x, stored, self._style(number_format, is_doubtful)):
