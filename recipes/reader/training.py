@@ -24,9 +24,9 @@ from recipes.reader.checkpoint import Checkpoint
 from recipes.reader.crops import Crop
 
 # The columns of real strips for each generated column.
-_REAL_COLUMNS = 0.8
+_REAL_COLUMNS = 0.62
 # The detector's pages of real lines for each generated page.
-_REAL_PAGES = 0.12
+_REAL_PAGES = 0.08
 # AdamW's, for both networks.
 _WEIGHT_DECAY = 0.05
 # The learning rates fall linearly to zero over this last share of the rounds.
@@ -41,7 +41,7 @@ class Run:
     pages: int = 3000
     """Generated for each round. A page is used in two rounds, cut and scaled afresh."""
     detector_rate: float = 3e-4
-    recogniser_rate: float = 6e-4
+    recogniser_rate: float = 5e-4
 
 
 class Data(NamedTuple):

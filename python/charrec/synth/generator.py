@@ -29,9 +29,9 @@ LAYOUTS: dict[Layout, float] = {
     documents.no_text: 3,
     documents.round_things: 0.8,
     documents.bare_paper: 3,
-    devices.display: 16,
+    devices.display: 21,
     devices.counter: 3,
-    devices.plate: 8,
+    devices.plate: 10,
 }
 # Layouts that are always photographed, and never copied, faxed or shown on a screen.
 _DEVICES = (devices.display, devices.counter, devices.plate)

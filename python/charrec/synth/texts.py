@@ -147,6 +147,16 @@ class Texts:
     def amount(self) -> str:
         return self.decimal() if self._random.chance(0.6) else self.number()
 
+    def punctuated(self) -> str:
+        """A number as it stands in a sentence. Its marks must not pass for parts of a neighbour."""
+        random = self._random
+        number = str(random.randint(1500, 2100)) if random.chance(0.4) else self.number(4)
+        return (
+            random.one_of("_, _, _. _. _) _) (_ (_) (_), (_). _; _-~")
+            .replace("~", self.number(4))
+            .replace("_", number)
+        )
+
     def signed(self) -> str:
         form = self._random.one_of("-_ -_ -_ −_ −_ –_ +_ +_ ±_ _- (_) <_ >_ ~_ -~_ =_")
         return form.replace("-~", "- ").replace("_", self.amount())

@@ -121,6 +121,7 @@ def single_line(author: Author) -> Scene:
     random, texts = author.random, author.texts
     topics: dict[Topic, float] = {
         texts.numeric_topic(): 5,
+        texts.punctuated: 1.8,
         texts.digit: 1.6,
         texts.lone: 0.5,
         texts.topic(): 2,
