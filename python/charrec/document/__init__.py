@@ -2,7 +2,7 @@
 
 Document -> Page -> Reading -> Word -> Character
                     Tables -> Table -> Cell -> Character
-                    Fields -> Cell -> Character
+                    Fields -> Cell or Table
 """
 
 import json

@@ -43,7 +43,9 @@ def of_page(page: Page, image: PageImage) -> Image.Image:
     upright = image.turned(page.content.turned)
     if page.tables:
         return with_tables(upright, page.tables)
-    return annotated(upright, page.elements, [_outline(one.box) for one in page.fields.values()])
+    if page.fields.tables and page.fields.elements:
+        return with_tables(upright, [Table([page.fields.elements], [])])
+    return annotated(upright, page.elements, [_outline(one.box) for one in page.fields.elements])
 
 
 def annotated(
@@ -131,6 +133,9 @@ def _outline(box: Box) -> Outline:
 
 def _cell_outlines(table: Table) -> Iterator[tuple[Element, Floats]]:
     """Each cell's corners, clockwise from the top left. A merged cell comes once."""
+    if not table.corners:
+        yield from ((cell, np.array(_outline(cell.box)[:4])) for row in table.rows for cell in row)
+        return
     corners, is_covered = np.array(table.corners), np.zeros(np.shape(table.texts), bool)
     for y, row in enumerate(table.rows):
         for x, cell in enumerate(row):

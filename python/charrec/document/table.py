@@ -47,6 +47,10 @@ class Table:
     """For each row of a stacked table, its header included. Other tables have none."""
     header_rows: int = 0
     """How many of the first rows of a stacked table name the columns."""
+    names: tuple[str, ...] = ()
+    """Of the columns, where a form file gives them. It then has no header and no corners."""
+    misfit: str = ""
+    """Why the page does not fit those columns, if it does not. Every cell is then doubtful."""
 
     @property
     def box(self) -> Box:
@@ -61,10 +65,13 @@ class Table:
         # A plain read should not pay for compiling its patterns.
         from charrec.document.columns import count_header_rows
 
-        return self.rows[: self.header_rows if self.sources else count_header_rows(self.texts)]
+        is_known = self.sources or self.names
+        return self.rows[: self.header_rows if is_known else count_header_rows(self.texts)]
 
     def labels(self) -> list[str]:
         """What the header says above each column, which may be nothing."""
+        if self.names:
+            return list(self.names)
         parts: list[list[str]] = [[] for _ in self.rows[0]]
         for row in self.header():
             for x, cell in enumerate(row):
@@ -83,13 +90,19 @@ class Table:
             parts
         )
 
+    def left_out_note(self, name: str) -> str:
+        lines = (shorten(one, _QUOTED_LENGTH, placeholder="...") for one in self.left_out)
+        return f"left out, as outside {name}: {listing(map(repr, lines))}"
+
     def to_frame(self, header: bool = False) -> "pl.DataFrame":
-        """Columns of text, named column_1 and so on or, with `header`, by the first row."""
+        """Columns of text, named by `names`, by the first row with `header`, or else by number."""
         # polars takes a tenth of a second to load.
         import polars as pl
 
         from charrec.data.tables.table import distinct
 
+        if self.names:
+            return pl.DataFrame(self.texts, dict.fromkeys(self.names, pl.String), orient="row")
         names = [
             text if header and text else f"column_{n}" for n, text in enumerate(self.texts[0], 1)
         ]
@@ -157,8 +170,7 @@ class Tables:
         for number, table in enumerate(self.tables, 1):
             if table.left_out:
                 name = f"table {number}" if len(self.tables) > 1 else "the table"
-                lines = (shorten(one, _QUOTED_LENGTH, placeholder="...") for one in table.left_out)
-                notes.append(f"left out, as outside {name}: {listing(map(repr, lines))}")
+                notes.append(table.left_out_note(name))
         return [*notes, unread_note(self.unread)] if self.unread else notes
 
     def doubt_notes(self) -> list[str]:

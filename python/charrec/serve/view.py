@@ -41,7 +41,10 @@ def _layout(content: Content) -> tuple[Kind, list[dict[str, Any]]]:
     if isinstance(content, Reading):
         return "lines", [{"block": 0, "row": word.line} for word in content.elements]
     if isinstance(content, Fields):
-        return "form", [{"block": 0, "row": y, "name": name} for y, name in enumerate(content)]
+        rows = enumerate(content.rows)
+        return "form", [
+            {"block": 0, "row": y, "name": name} for y, (name, row) in rows for _ in row
+        ]
     return "table", [
         {"block": block, "row": y}
         for block, table in enumerate(content.tables)

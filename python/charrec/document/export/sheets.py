@@ -107,8 +107,24 @@ def _as_cell(line: Line) -> Cell:
 
 
 def _of_fields(page: Page, fields: Fields) -> Sheet:
-    row: Row = (page.file, page.number, *fields.values(), _doubtful_names(fields))
-    return Sheet([("file", "page", *fields, "doubtful")], [row], "read", runs_on=True)
+    """One row or, if the form has tables, one for each of their rows, with the other fields."""
+    plain = {name: one for name, one in fields.items() if isinstance(one, Cell)}
+    names = [
+        column
+        for name, one in fields.items()
+        for column in (one.names if isinstance(one, Table) else [name])
+    ]
+    numbered: list[tuple[Row, dict[str, Cell]]] = [
+        ((y,), plain | dict(zip(table.names, row, strict=True)))
+        for table in fields.tables.values()
+        for y, row in enumerate(table.rows)
+    ]
+    counter = ["table_row" if "row" in names else "row"] if fields.tables else []
+    body = [
+        (page.file, page.number, *number, *map(cells.get, names), _doubtful_names(cells))
+        for number, cells in numbered or [([None] * len(counter), plain)]
+    ]
+    return Sheet([("file", "page", *counter, *names, "doubtful")], body, "read", runs_on=True)
 
 
 def _doubtful_names(cells: Mapping[str, Cell]) -> str:

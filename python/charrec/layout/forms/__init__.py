@@ -1,14 +1,17 @@
 """Reads the same fields from many pages of one form."""
 
+from collections.abc import Mapping
+
 from charrec.data.images.pages import PageImage
 from charrec.document.box import Box
 from charrec.document.fields import Fields
 from charrec.layout.forms.alignment import Alignment, Reference, Sketch, align, is_turn_open
 from charrec.layout.forms.field import FieldReader
-from charrec.layout.forms.form import Form, load_form
+from charrec.layout.forms.form import Field, Form, TableField, load_form
 from charrec.layout.forms.ink import other_cells
 from charrec.layout.forms.patch import Area
 from charrec.layout.forms.placement import Landmarks, Placer
+from charrec.layout.forms.table import BoxedTableReader, TableReader
 from charrec.layout.forms.wording import Wording, printed_phrases
 from charrec.ocr.analysis import Analyser
 from charrec.ocr.reader import Reader
@@ -21,19 +24,49 @@ _SAME_FRAME = 0.4
 
 class FormReader:
     def __init__(self, reader: Reader, form: Form) -> None:
-        self._reader, self.form = reader, form
-        boxes = [Area(*one.box).scaled(1 / form.reference.scale) for one in form.fields.values()]
-        self._reference = Reference(form.reference, boxes)
+        self.form = form
+        self._boxes = None
+        if form.reference and any(field.box for field in form.fields.values()):
+            self._boxes = _BoxReader(reader, form.reference, form.fields)
+        self._unboxed = {
+            name: TableReader(reader, field.columns)
+            for name, field in form.fields.items()
+            if isinstance(field, TableField) and field.box is None
+        }
+
+    def read(self, page: PageImage) -> Fields:
+        fields = self._boxes.read(page) if self._boxes else Fields()
+        for name, table in self._unboxed.items():
+            fields[name] = table.on_page(page, fields.is_this_form)
+        return Fields(((name, fields[name]) for name in self.form.fields), fields.is_this_form)
+
+
+class _BoxReader:
+    """Lays each page over the reference, and reads the fields that have a box."""
+
+    def __init__(
+        self, reader: Reader, reference: PageImage, fields: Mapping[str, Field | TableField]
+    ) -> None:
+        self._reader = reader
+        areas = {
+            name: Area(*field.box).scaled(1 / reference.scale)
+            for name, field in fields.items()
+            if field.box
+        }
+        boxes = list(areas.values())
+        self._reference = Reference(reference, boxes)
         # The printed words are read freely, whatever alphabet the fields have.
         analyse = Analyser(reader.model)
-        phrases = printed_phrases(analyse, form.reference, self._reference)
+        phrases = printed_phrases(analyse, reference, self._reference)
         self._wording = Wording(analyse, phrases, boxes)
         cells = [*boxes, *other_cells(self._reference)]
         self._landmarks = Landmarks(self._reference, cells, [one.area for one in phrases])
-        self._fields = {
-            name: FieldReader(reader, field, self._reference, box, cells)
-            for (name, field), box in zip(form.fields.items(), boxes, strict=True)
-        }
+        self._fields: dict[str, FieldReader | BoxedTableReader] = {}
+        for name, box in areas.items():
+            if isinstance(field := fields[name], Field):
+                self._fields[name] = FieldReader(reader, field, self._reference, box, cells)
+            else:
+                self._fields[name] = BoxedTableReader(reader, field.columns, self._reference, box)
 
     def read(self, page: PageImage) -> Fields:
         sketch, fields = Sketch(page), Fields()
@@ -43,6 +76,9 @@ class FormReader:
             sketch.grey, placer
         )
         for (name, field), place in zip(self._fields.items(), placer.fields(), strict=True):
+            if isinstance(field, BoxedTableReader):
+                fields[name] = field.read(sketch.grey, place, page.scale, fields.is_this_form)
+                continue
             value = field.read(sketch.grey, place, page.scale).if_intact(fields.is_this_form)
             box = Box.scaled(field.box.moved(place.to_page), page.scale)
             fields[name] = self._reader.calibrator.cell(value, box)

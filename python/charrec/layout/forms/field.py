@@ -15,7 +15,6 @@ from charrec.document.box import Box
 from charrec.layout.forms import separators
 from charrec.layout.forms.alignment import Reference
 from charrec.layout.forms.boxes import empty_boxes, lie_within
-from charrec.layout.forms.checks import checked
 from charrec.layout.forms.form import Field
 from charrec.layout.forms.ink import Ink, Stencil
 from charrec.layout.forms.overflow import is_crossed, run_on
@@ -118,7 +117,7 @@ class FieldReader:
             one._replace(box=Box.scaled(Area(*one.box).moved(from_crop), scale))
             for one in best.tokens
         ]
-        value = self._checked(replace(best, tokens=tokens))
+        value = self._field.constraints.applied(replace(best, tokens=tokens))
         # An empty ring to be ticked may be read as a nought.
         is_frame = len(tokens) == 1 and not has_ink
         may_be_cut = is_unsure or is_frame or lacks_point or not _is_whole(found)
@@ -202,7 +201,7 @@ class FieldReader:
     def _find(self, rows: list[list[Decoded]], marks: Sequence[Separator]) -> tuple[Found, bool]:
         """With the separators, unless only the bare characters fit the pattern. Also whether that
         has cost a decimal mark."""
-        reader, pattern = self._reader, self._field.pattern
+        reader, pattern = self._reader, self._field.constraints.pattern
         marked = [separators.inserted(row, marks, self._classes) for row in rows]
         found = reader.find(marked, 1, pattern)
         is_marked = sum(map(len, chain(*marked))) > sum(map(len, chain(*rows)))
@@ -210,10 +209,6 @@ class FieldReader:
         if is_marked and not are_kept and _is_whole(bare := reader.find(rows, 1, pattern)):
             return bare, sum(one.text in ".," for one in marks) == 1
         return found, False
-
-    def _checked(self, value: Value) -> Value:
-        pattern, is_valid = self._field.pattern, self._field.is_valid
-        return checked(value, is_valid, pattern.fits if pattern else bool) if is_valid else value
 
 
 def _is_whole(found: Found) -> bool:

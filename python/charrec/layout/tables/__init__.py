@@ -94,7 +94,7 @@ def values_of_grids(
     grey, tables = np.asarray(analysis.page.picture.convert("L")), []
     for grid in grids:
         contents = Contents(grey, grid, rows)
-        read, rows = read_cells(reader, analysis.pyramid, contents), contents.outside
+        read, rows = read_cells(reader, analysis, contents), contents.outside
         # The other places of a merged cell are empty.
         values = [
             [read.get((y, x), Value.empty(1)).if_intact(own) for x, own in enumerate(intact)]

@@ -9,16 +9,17 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
-from statistics import median
 
-import numpy as np
+from PIL import Image
 
 from charrec import _core
-from charrec.layout.tables.contents import Content, Contents, Place, Placed, level
+from charrec.layout.tables.contents import Content, Contents, Place, Placed
 from charrec.layout.tables.ink import Ink, Mark, Sides
 from charrec.layout.tables.signs import with_minus_signs
 from charrec.layout.tables.spelling import summed, tidied
-from charrec.ocr.detection import TextLine
+from charrec.layout.tables.stamps import is_stamped, without_colour
+from charrec.layout.tables.strips import strip_of
+from charrec.ocr.analysis import Analysis
 from charrec.ocr.reader import Reader
 from charrec.ocr.tokens import Token
 from charrec.ocr.values import MAYBE_CUT, Value
@@ -31,30 +32,19 @@ _SURE = 0.98
 _PAGE_SHARE = 0.4
 # A view gives at least this probability to a text that only the other view lists.
 _OVERLOOKED = 0.001
-# In heights of the text: a strip reaches this far past a rule, as in training.
-_OVERHANG = 0.15
-# In heights of the text: in a wide cell, a strip reaches this far past the ink.
-_MARGIN = 1.5
 # In heights of the text: how far the box of a character may be off.
 _BOX_ERROR = 0.2
 # In heights of the text: words whose levels differ by more are on different lines.
 _LINE_STEP = 0.8
 
 
-def read_cells(reader: Reader, pyramid: _core.Pyramid, contents: Contents) -> dict[Place, Value]:
+def read_cells(reader: Reader, analysis: Analysis, contents: Contents) -> dict[Place, Value]:
     """By the first place of each cell. Boxes are in pixels of the page's picture."""
-    cells, height = contents.cells, contents.grid.text_height
-    values = _page_views(reader, cells)
-    unread = _unread(contents, {place: cell.characters for place, cell in cells.items()})
-    strips = defaultdict[_core.Pyramid, dict[Place, TextLine]](dict)
-    for place, cell in cells.items():
-        if _needs_second_view(cell, values.get(place), unread[place]):
-            channel = cell.characters[0].token.source.pyramid if cell.characters else pyramid
-            strips[channel][place] = _strip(cell, contents, height)
-    for channel, own in strips.items():
-        for place, view in zip(own, reader.read_whole(channel, list(own.values()), 1), strict=True):
-            values[place] = _pooled(tidied(view), values.get(place))
-    values = {place: values.get(place) or Value.empty(_BLANK) for place in cells}
+    cells, views = contents.cells, _page_views(reader, contents.cells)
+    for place, view in _second_views(reader, analysis.pyramid, contents, views).items():
+        views[place] = _pooled(view, views.get(place))
+    views |= _under_stamps(reader, analysis.page.picture, contents, views)
+    values = {place: views.get(place) or Value.empty(_BLANK) for place in cells}
 
     placed = iter(contents.placed([one for value in values.values() for one in value.tokens]))
     answers = {place: [next(placed) for _ in value.tokens] for place, value in values.items()}
@@ -64,6 +54,50 @@ def read_cells(reader: Reader, pyramid: _core.Pyramid, contents: Contents) -> di
         if has_more or cell.is_cut or cell.overflows:
             values[place] = values[place].if_intact(MAYBE_CUT)
     return with_minus_signs(values, answers, unread, contents, reader.minus)
+
+
+def _second_views(
+    reader: Reader, brightness: _core.Pyramid, contents: Contents, views: Mapping[Place, Value]
+) -> dict[Place, Value]:
+    """Each in the channel in which the page's line was read."""
+    unread = _unread(contents, {place: cell.characters for place, cell in contents.cells.items()})
+    by_channel = defaultdict[_core.Pyramid, list[Place]](list)
+    for place, cell in contents.cells.items():
+        if _needs_second_view(cell, views.get(place), unread[place]):
+            channel = cell.characters[0].token.source.pyramid if cell.characters else brightness
+            by_channel[channel].append(place)
+    return {
+        place: view
+        for channel, places in by_channel.items()
+        for place, view in _read_whole(reader, channel, contents, places).items()
+    }
+
+
+def _under_stamps(
+    reader: Reader, picture: Image.Image, contents: Contents, views: Mapping[Place, Value]
+) -> dict[Place, Value]:
+    """Better readings without the colour. They are doubtful, since it may be a correction."""
+    places = [
+        place
+        for place, view in views.items()
+        if view.probability < _SURE
+        and not _is_wrapped(contents.cells[place])
+        and is_stamped(picture, view.tokens)
+    ]
+    if not places:
+        return {}
+    return {
+        place: view.if_intact(MAYBE_CUT)
+        for place, view in _read_whole(reader, without_colour(picture), contents, places).items()
+        if view.text not in ("", views[place].text) and view.probability > views[place].probability
+    }
+
+
+def _read_whole(
+    reader: Reader, channel: _core.Pyramid, contents: Contents, places: Sequence[Place]
+) -> dict[Place, Value]:
+    lines = [strip_of(contents.cells[place], contents) for place in places]
+    return dict(zip(places, map(tidied, reader.read_whole(channel, lines, 1)), strict=True))
 
 
 def _page_views(reader: Reader, cells: Mapping[Place, Content]) -> dict[Place, Value]:
@@ -138,53 +172,6 @@ def _is_wrapped(cell: Content) -> bool:
         and one.line_height + before.line_height < cell.sides.height
         for before, one in pairwise(tall)
     )
-
-
-def _strip(cell: Content, contents: Contents, text_height: float) -> TextLine:
-    """At the level and the height of what is written, and no longer than that needs."""
-    middle, height = _band(cell, text_height)
-    inked: list[Placed | Mark] = [*cell.characters]
-    inked += [
-        mark
-        for mark in cell.marks
-        if mark.sides.top < middle + height and mark.sides.bottom > middle - height
-    ]
-    start = min((one.sides.left for one in inked), default=cell.sides.left) - _MARGIN * height
-    end = max((one.sides.right for one in inked), default=cell.sides.right) + _MARGIN * height
-    left = min(max(start, cell.sides.left - _OVERHANG * height), cell.sides.right - height)
-    right = min(end, cell.sides.right + _OVERHANG * height)
-    for leader in contents.leaders if cell.characters else ():
-        if abs(leader.y - middle) < height:
-            if leader.left > cell.characters[-1].sides.x:
-                right = min(right, leader.left)
-            elif leader.right < cell.characters[0].sides.x:
-                left = max(left, leader.right)
-    right = max(right, left + height)
-    centre = contents.rectifier.to_page(np.array([[left, middle], [right, middle]]))
-    lines = [one.token.source.line for one in cell.characters]
-    is_light = lines[0].light if lines else contents.grid.is_light
-    return TextLine(centre.tolist(), height, is_light, strength=1.0)
-
-
-def _band(cell: Content, text_height: float) -> tuple[float, float]:
-    """The middle and the height of a cell's capitals, from its characters or else its ink."""
-    room = cell.sides.height
-    tall: Sequence[Placed | Mark] = [
-        one
-        for one in cell.characters
-        if (one.token.text.isdecimal() or one.token.text.isupper())
-        and 2 * (one.sides.height) > one.line_height
-    ]
-    if not tall and (letters := [one for one in cell.characters if one.token.text.isalpha()]):
-        return level(letters), min(median(one.line_height for one in letters), room)
-    if tall := tall or [mark for mark in cell.marks if mark.is_tall]:
-        top, bottom = (
-            median(one.sides.top for one in tall),
-            median(one.sides.bottom for one in tall),
-        )
-        return (top + bottom) / 2, min(max(bottom - top, text_height / 2), room)
-    levels = [mark.sides.y for mark in cell.marks if not mark.is_at_rule]
-    return median(levels or [cell.sides.top + room / 2]), min(text_height, room)
 
 
 def _pooled(own: Value, page: Value | None) -> Value:

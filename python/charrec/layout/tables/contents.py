@@ -18,7 +18,7 @@ Place = tuple[int, int]
 """A row and a column."""
 
 # In heights of their line: two characters of one word lie this close, and two cells' do not.
-_TOUCHING = 0.2
+_TOUCHING = 0.25
 # In heights of their line: the widest space between two words of one text.
 _WIDEST_SPACE = 1.0
 # In heights of a cell: no text of its own is higher.
@@ -140,7 +140,7 @@ class Contents:
         for (before, left), (one, right) in pairwise(row):
             gap, home = (one.sides.left - before.sides.right) / one.line_height, moved[-1][1]
             is_joined = left != right and not one.token.after_space
-            is_cut = is_joined and gap < _TOUCHING
+            is_cut = is_joined and (gap < _TOUCHING or not self.grid.is_ruled[1][right[1]])
             begun = [other.token.text for other, place in moved[-2:] if place == home]
             is_word = len(begun) == 2 and "".join([*begun, one.token.text]).isalpha()
             if (is_cut and is_word) or (home != left == right and gap < _WIDEST_SPACE):

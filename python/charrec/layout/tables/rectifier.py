@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from charrec.arrays import Floats, Grey, Indices
+from charrec.arrays import Floats, Grey, Indices, Singles
 
 # Each step towards a point's rectified place leaves under a third of the error.
 _STEPS = 8
@@ -69,7 +69,7 @@ def _between(values: Floats, separators: Floats) -> tuple[Indices, Floats]:
     return index, ((values - separators[index]) / np.diff(separators)[index])[:, None]
 
 
-def _weights(separators: Floats, shrink: int) -> Floats:
+def _weights(separators: Floats, shrink: int) -> Singles:
     """(pixels, separators): interpolates linearly."""
     pixels = (np.arange(max(1, separators[-1] // shrink)) + 0.5) * shrink
     hats = [np.interp(pixels, separators, one) for one in np.eye(len(separators))]

@@ -29,7 +29,7 @@ class _Part(NamedTuple):
 
 def votes(tables: Sequence[Table]) -> dict[int, list[float]]:
     """For the index of each table that seems misread, the separators that most pages have."""
-    voted, winners = {}, list[Layout]()
+    voted, winners = dict[int, list[float]](), list[Layout]()
     for parts in sorted(_by_layout(tables), key=_support, reverse=True):
         separators = np.median([part.layout.separators for part in parts], axis=0)
         own = parts[0].layout._replace(separators=separators)
