@@ -1,7 +1,8 @@
-"""Black writing under a coloured stamp. The brightest of its three channels shows no stamp."""
+"""Black writing under a coloured stamp. The brightest of its three channels hardly shows the stamp."""
 
 from collections.abc import Sequence
 
+import cv2
 import numpy as np
 from PIL import Image
 
@@ -28,4 +29,9 @@ def is_stamped(picture: Image.Image, tokens: Sequence[Token]) -> bool:
 
 
 def without_colour(picture: Image.Image) -> _core.Pyramid:
-    return _core.Pyramid(np.maximum.reduce([np.asarray(band) for band in picture.split()]))
+    """What colour leaves in the brightest channel is lightened by its chroma, up to the paper."""
+    bands = [np.asarray(band) for band in picture.split()]
+    brightest = np.maximum.reduce(bands)
+    lightened = cv2.add(brightest, (brightest - np.minimum.reduce(bands)) // 2)
+    paper = np.maximum(brightest, np.uint8(np.median(brightest[::8, ::8])))
+    return _core.Pyramid(np.minimum(lightened, paper))
