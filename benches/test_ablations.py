@@ -11,8 +11,8 @@ from tests.outside import outside
 
 SWITCHED_OFF = {
     "reading a crop from edge to edge": ("charrec.ocr.crops.as_one_line", lambda *_: None),
-    "reading unsure lines again": ("charrec.ocr.analysis.reread", lambda texts, *_: texts),
-    "test-time augmentation": ("charrec.ocr.rereading.AUGMENTED_HEIGHTS", ()),
+    "seeking poor lines afresh": ("charrec.ocr.analysis.searched", lambda texts, *_: texts),
+    "test-time augmentation": ("charrec.ocr.analysis.augmented", lambda texts, *_: texts),
     "the language model": ("charrec.ocr.analysis.bundled_ngrams", lambda: None),
 }
 

@@ -17,8 +17,10 @@ from charrec.ocr.crops import as_one_line
 from charrec.ocr.decoding import Decoder
 from charrec.ocr.detection import TextLine, detect
 from charrec.ocr.recognition import recognise
+from charrec.ocr.rereading import augmented
 from charrec.ocr.strays import StraySearch
 from charrec.ocr.suppression import suppress
+from charrec.ocr.tokens import views_of
 from tests.drawings import typeset
 from tests.ocr.fakes import CLASSES, LINE, PAPER, decoded, spelt, tokens_of
 from tests.sparse import BLEMISHES, paper, scanned, sparse_page
@@ -65,15 +67,24 @@ def test_a_character_has_its_own_probability():
     assert text.label_probabilities == pytest.approx([0.7, 1], abs=0.02)
 
 
-def test_augmented_strips_are_averaged_column_by_column():
-    def recogniser(strips):
-        return [
-            np.full((1, strip.shape[1] // 4, 6), n, np.float32) for n, strip in enumerate(strips)
-        ]
+def test_the_views_of_an_unsure_line_are_pooled_word_by_word():
+    first = decoded(["5", "_", " ", "_", {"1": 0.6, "7": 0.4}, "_"])
+    others = [
+        decoded(["5", "_", "_", " ", "_", "_", {"1": p, "7": 1 - p}, "_"]) for p in (0.1, 0.4)
+    ]
+    decoder = Decoder(CLASSES)
+    [text] = augmented([first], lambda lines: others, decoder)
+    assert spelt(text) == "5 7"
+    views = [views_of([token], CLASSES.index(" ")) for token in tokens_of(text)]
+    five, seven = decoder.pooled_candidates(views)
+    assert (five["5"], seven["7"]) == pytest.approx((1, (0.4 + 0.9 + 0.6) / 3), abs=1e-3)
 
-    [scores] = recognise(recogniser, PAPER, [LINE], (0.8, 1.25))
-    assert scores.shape == (100, 6)
-    assert scores[50].tolist() == [1, 1, 0, 0, 0, 0]
+
+def test_a_sure_line_is_not_read_again():
+    sure = decoded("_5_7_")
+    assert augmented([sure], lambda lines: [decoded("1") for _ in lines], Decoder(CLASSES)) == [
+        sure
+    ]
 
 
 def test_a_crop_of_one_line_is_read_from_edge_to_edge():

@@ -20,7 +20,7 @@ from charrec.ocr.decoding import Decoded, Decoder, Expected
 from charrec.ocr.detection import Region, TextLine, detect, find_lines
 from charrec.ocr.orientation import OrientationCandidate, upright
 from charrec.ocr.recognition import recognise
-from charrec.ocr.rereading import reread
+from charrec.ocr.rereading import augmented, searched
 from charrec.ocr.strays import StraySearch
 from charrec.ocr.suppression import suppress
 
@@ -88,14 +88,13 @@ class Analyser:
         self,
         pyramid: _core.Pyramid,
         lines: Sequence[TextLine],
-        other_heights: Sequence[float] = (),
         expected: Expected | None = None,
     ) -> list[Decoded]:
         """Recognises and decodes each line just as it is given."""
         texts = []
         for start in range(0, len(lines), _LINES_AT_ONCE):
             some = lines[start : start + _LINES_AT_ONCE]
-            scores = recognise(self._recogniser, pyramid, some, other_heights)
+            scores = recognise(self._recogniser, pyramid, some)
             texts += self.decoder(pyramid, some, scores, expected)
         return texts
 
@@ -132,8 +131,8 @@ class Analyser:
 
     def _reread(self, pyramid: _core.Pyramid, texts: list[Decoded]) -> list[Decoded]:
         # The holes in another script would pass for light noughts.
-        may_flip = self._familiarity is None
-        return reread(texts, partial(self.read_once, pyramid), self.decoder.classes, may_flip)
+        may_flip, read = self._familiarity is None, partial(self.read_once, pyramid)
+        return augmented(searched(texts, read, may_flip), read, self.decoder)
 
 
 def in_rows(texts: Sequence[Decoded]) -> list[list[Decoded]]:

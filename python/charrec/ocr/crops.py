@@ -16,8 +16,6 @@ _MIN_SHARE = 0.28
 _MAX_ASPECT = 60
 # A line reaches this far past the edges, in heights of the text.
 _OVERHANG = 0.3
-# A line whose middle is nearer to the top or bottom edge than this, in its heights, is a neighbour.
-_CUT_OFF = 0.35
 # Two pieces are one line if their middles and their heights differ by less, in heights.
 _SAME_LINE = 0.45
 # The log-odds that an image is one line, where the detector has not said so.
@@ -27,12 +25,7 @@ _STRENGTH = -1.0
 def as_one_line(pyramid: _core.Pyramid, lines: Sequence[TextLine]) -> TextLine | None:
     """The line across an image whose detected `lines` are all one, and fill much of its height."""
     width, rows = pyramid.sizes()[0]
-    own = [
-        line
-        for line in lines
-        if line.strength > 0
-        and _CUT_OFF * line.height < _middle(line) < rows - _CUT_OFF * line.height
-    ]
+    own = [line for line in lines if line.strength > 0 and not _is_neighbour(line, rows)]
     if not own:
         return None
     lengths = [np.ptp(np.array(line.centre)[:, 0]) for line in own]
@@ -67,6 +60,12 @@ def whole_line(pyramid: _core.Pyramid) -> TextLine:
     overhang = _OVERHANG * height
     line = TextLine([[-overhang, rows / 2], [width + overhang, rows / 2]], height)
     return line._replace(light=skewness(pyramid, line) > 0, strength=_STRENGTH)
+
+
+def _is_neighbour(line: TextLine, rows: int) -> bool:
+    """Whether it is the foot of the line above the crop, or the head of the one below."""
+    to_edge = min(_middle(line), rows - _middle(line))
+    return to_edge < min(line.height / 2, rows / 3)
 
 
 def _middle(line: TextLine) -> float:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
+from itertools import chain
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -40,6 +41,8 @@ class Decoded:
     """That a space comes before it."""
     presence: float = 1.0
     """The probability that the line is text at all."""
+    views: tuple["Decoded", ...] = ()
+    """Other readings of the same line, at other heights."""
 
     @classmethod
     def of_characters(
@@ -91,6 +94,17 @@ class Decoded:
             space_probability=self.space_probability[indices],
         )
 
+    def in_other_views(self, start: int, end: int) -> list[Singles]:
+        """For a stretch of its columns, those that belong to the same characters in each view."""
+        stretches = []
+        for view in self.views:
+            middles = view.spans.mean(axis=1) * len(self.columns) / len(view.columns)
+            spans = view.spans[(middles >= start) & (middles < end)]
+            is_all = (start, end) == (0, len(self.columns))
+            first, last = (spans[0, 0], spans[-1, 1]) if len(spans) else (0, 0)
+            stretches.append(view.columns if is_all else view.columns[first:last])
+        return stretches
+
     def followed_by(self, other: "Decoded") -> Self:
         """With another line's characters after its own, and no space between."""
         after_space = np.concatenate([self.after_space, other.after_space])
@@ -104,6 +118,7 @@ class Decoded:
             spans=np.vstack([self.spans, other.spans + len(self.columns)]),
             after_space=after_space,
             space_probability=np.concatenate([self.space_probability, other.space_probability]),
+            views=(),
         )
 
     def with_character(self, place: int, label: int, box: Sequence[float]) -> Self:
@@ -167,6 +182,27 @@ class Decoder:
             merged.append(candidates)
         return merged
 
+    def pooled_candidates(
+        self, views: Sequence[Sequence[Singles]], expected: Expected | None = None
+    ) -> list[Candidates]:
+        """For each value, from the stretch of columns that it has in each of its views."""
+        lists = iter(self.candidates([stretch for own in views for stretch in own], expected))
+        return [pooled([next(lists) for _ in own]) for own in views]
+
+    def text(self, decoded: Decoded) -> str:
+        pairs = zip(decoded.labels.tolist(), decoded.after_space.tolist(), strict=True)
+        return "".join(f" {self.classes[n]}" if spaced else self.classes[n] for n, spaced in pairs)
+
     def spelt(self, texts: Sequence[Decoded]) -> str:
         """Their characters, without spaces."""
         return "".join(self.classes[label] for text in texts for label in text.labels.tolist())
+
+
+def pooled(views: Sequence[Candidates]) -> Candidates:
+    """The mean of each text's probabilities."""
+    if len(views) == 1:
+        return views[0]
+    means: Candidates = {}
+    for text, probability in chain.from_iterable(view.items() for view in views):
+        means[text] = means.get(text, 0) + probability / len(views)
+    return dict(sorted(means.items(), key=lambda pair: -pair[1]))

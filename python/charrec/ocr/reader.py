@@ -1,6 +1,7 @@
 """From decoded lines to values and words, under an alphabet, a pattern or a taught model."""
 
 from collections.abc import Sequence
+from functools import partial
 from itertools import accumulate, groupby, pairwise
 from typing import NamedTuple
 
@@ -20,10 +21,10 @@ from charrec.ocr.glyphs import glyphs_in
 from charrec.ocr.patterns import Pattern
 from charrec.ocr.patterns.largest import Readout, as_one_number, prominence
 from charrec.ocr.patterns.notation import Context
-from charrec.ocr.rereading import AUGMENTED_HEIGHTS
+from charrec.ocr.rereading import augmented
 from charrec.ocr.taught import TaughtReader
 from charrec.ocr.thresholds import THRESHOLDS
-from charrec.ocr.tokens import Phrase, Token, columns_of, in_words, spelt
+from charrec.ocr.tokens import Phrase, Token, in_words, spelt, views_of
 from charrec.ocr.values import MAYBE_CUT, Value
 
 # Where a page has a sure match, those below this probability are other text that was bent to fit.
@@ -145,17 +146,14 @@ class Reader:
         A character that is outside the alphabet is left out, and the value is then not intact.
         """
         expected = pattern.expected(is_one_value=True) if pattern and not self._taught else None
-        texts = self.analyse.read_once(pyramid, lines, (), expected)
-        candidates = self.analyse.decoder.candidates([text.columns for text in texts], expected)
-        unsure = [
-            n for n, own in enumerate(candidates) if max(own.values()) < THRESHOLDS.reread_below
-        ]
-        again = self.analyse.read_once(
-            pyramid, [lines[n] for n in unsure], AUGMENTED_HEIGHTS, expected
+        read, decoder = (
+            partial(self.analyse.read_once, pyramid, expected=expected),
+            self.analyse.decoder,
         )
-        rivals = self.analyse.decoder.candidates([text.columns for text in again], expected)
-        for index, text, own in zip(unsure, again, rivals, strict=True):
-            texts[index], candidates[index] = text, own
+        texts = augmented(read(lines), read, decoder, expected)
+        candidates = decoder.pooled_candidates(
+            [[view.columns for view in (text, *text.views)] for text in texts], expected
+        )
         values = []
         for text, own in zip(texts, candidates, strict=True):
             tokens = self.tokens([text], scale) if len(text) else []
@@ -173,8 +171,8 @@ class Reader:
         self, phrases: Sequence[Phrase], pattern: Pattern | None, is_one_value: bool
     ) -> list[Value]:
         space = self._decoder.classes.index(" ")
-        candidates = self._decoder.candidates(
-            [columns_of(phrase.tokens, space) for phrase in phrases],
+        candidates = self._decoder.pooled_candidates(
+            [views_of(phrase.tokens, space) for phrase in phrases],
             pattern.expected(is_one_value) if pattern else None,
         )
         return [

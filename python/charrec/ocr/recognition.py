@@ -2,15 +2,10 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
 from charrec import _core
 from charrec.arrays import Singles
 from charrec.network.conv import Forward
 from charrec.ocr.detection import TextLine
-
-BOX_SIDES = 4
-"""After the logits of the classes, each column has so many outputs for a character's box."""
 
 
 def cut_strips(pyramid: _core.Pyramid, lines: Sequence[TextLine]) -> list[Singles]:
@@ -25,25 +20,7 @@ def skewness(pyramid: _core.Pyramid, line: TextLine) -> float:
 
 
 def recognise(
-    recogniser: Forward,
-    pyramid: _core.Pyramid,
-    lines: Sequence[TextLine],
-    other_heights: Sequence[float] = (),
+    recogniser: Forward, pyramid: _core.Pyramid, lines: Sequence[TextLine]
 ) -> list[Singles]:
-    """For each line, by column: the logits of the classes, then the sides of a box.
-
-    For test-time augmentation, the line is also cut at `other_heights` times its height, and the
-    logits are averaged. Those strips are stretched so that their columns coincide.
-    """
-    views = [
-        line._replace(height=factor * line.height, stretch=factor * line.stretch)
-        for factor in (1, *other_heights)
-        for line in lines
-    ]
-    outputs = [one[0] for one in recogniser(cut_strips(pyramid, views))]
-    for index, own in enumerate(outputs[: len(lines)] if other_heights else ()):
-        # Rounding can give one strip a column more.
-        length = min(map(len, outputs[index :: len(lines)]))
-        logits = [view[:length, :-BOX_SIDES] for view in outputs[index :: len(lines)]]
-        own[:length, :-BOX_SIDES] = np.mean(logits, axis=0)
-    return outputs[: len(lines)]
+    """For each line, by column: the logits of the classes, then the four sides of a box."""
+    return [scores[0] for scores in recogniser(cut_strips(pyramid, lines))]

@@ -18,9 +18,9 @@ class Thresholds:
     """Two characters claim the same ink if they share more than this of the smaller box."""
 
     reread_below: float = 0.95
-    """A line is read again, at several heights, if any character has a lower probability."""
+    """A short line is read again, at two more heights, if its text has a lower probability."""
     search_below: float = 0.8
-    """Its height and polarity are first sought afresh if their mean probability is lower."""
+    """A line's height and polarity are sought afresh if its mean probability is lower."""
 
     upright_above: float = 0.72
     """No other turn of a page is tried if its letters and digits have a higher mean score."""

@@ -1,6 +1,7 @@
 """Characters that have been read, before they are put together into values."""
 
 from collections.abc import Iterable, Sequence
+from itertools import pairwise, starmap
 from typing import NamedTuple
 
 import numpy as np
@@ -84,6 +85,15 @@ def columns_of(tokens: Sequence[Token], space: int) -> Singles:
             parts.append(np.eye(1, own.shape[1], space if token.after_space else BLANK, np.float32))
         parts.append(own)
     return np.concatenate(parts)
+
+
+def views_of(tokens: Sequence[Token], space: int) -> list[Singles]:
+    """Their columns and, if they are one run of a line, the same stretch of its other views."""
+    source, own = tokens[0].source, columns_of(tokens, space)
+    if not (source.views and all(starmap(_is_as_decoded, pairwise(tokens)))):
+        return [own]
+    start, end = source.spans[tokens[0].place, 0], source.spans[tokens[-1].place, 1]
+    return [own, *source.in_other_views(start, end)]
 
 
 def _is_as_decoded(before: Token, token: Token) -> bool:
