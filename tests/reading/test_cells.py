@@ -58,7 +58,9 @@ def test_cells_that_the_pages_lines_missed_are_read_all_the_same(seed):
 def test_blank_cells_are_sure_and_need_no_network(monkeypatch):
     asked, read_whole = [], Reader.read_whole
     monkeypatch.setattr(
-        Reader, "read_whole", lambda *args: asked.extend(args[2]) or read_whole(*args)
+        Reader,
+        "read_whole",
+        lambda *args, **keys: asked.extend(args[2]) or read_whole(*args, **keys),
     )
     sheet = Sheet()
     table = sheet.read()

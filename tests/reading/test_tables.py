@@ -72,6 +72,27 @@ def test_ink_that_is_not_read_is_doubtful_and_not_empty():
     assert (table.rows[2][1].doubtful, table.rows[4][2].doubtful) == (True, False)
 
 
+@pytest.mark.parametrize("rules", ["both", "none"])
+def test_a_lone_1_is_no_rule(rules):
+    rows = [["Name", "Count", "Sum"], *(["Paper", count, "48.25"] for count in ("1", "17", "31"))]
+    assert texts(table_picture(rows, rules)) == [rows]
+
+
+def test_a_mark_that_is_no_dash_is_not_a_sure_dash_or_a_sure_blank():
+    rows = [["Name", "Mon", "Tue"], ["Anna", "✓", ""], ["Ben", "●", "✗"], ["Eve", "☑", "○"]]
+    [table] = charrec.read_tables(table_picture(rows))
+    marked = [table.rows[y][x] for y in (1, 2, 3) for x in (1, 2) if rows[y][x]]
+    assert all(cell.doubtful or cell.text not in ("", "-") for cell in marked)
+    assert (table.rows[1][2].text, table.rows[1][2].doubtful) == ("", False)
+
+
+def test_a_taught_model_reads_the_cells():
+    shapes = [np.asarray(typeset(digit, size)) for digit in "0123456789" for size in (22, 26, 32)]
+    model = charrec.train(shapes, np.repeat(list("0123456789"), 3))
+    rows = [["36", "45", "72"], ["80", "", "29"], ["54", "63", "98"]]
+    assert [table.texts for table in charrec.read_tables(table_picture(rows), model)] == [rows]
+
+
 def test_a_table_exports_itself():
     [table] = charrec.read_tables(table_picture(ROWS))
     assert table.to_frame(header=True).rows(named=True)[1] == {

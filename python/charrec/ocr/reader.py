@@ -140,17 +140,19 @@ class Reader:
         lines: Sequence[TextLine],
         scale: float,
         pattern: Pattern | None = None,
+        may_reread: bool = True,
     ) -> list[Value]:
         """Each line as one value, which may be empty. It runs from one side of a cell to the other.
 
         A character that is outside the alphabet is left out, and the value is then not intact.
+        If it `may_reread`, an unsure line is also read at other heights.
         """
         expected = pattern.expected(is_one_value=True) if pattern and not self._taught else None
         read, decoder = (
             partial(self.analyse.read_once, pyramid, expected=expected),
             self.analyse.decoder,
         )
-        texts = augmented(read(lines), read, decoder, expected)
+        texts = augmented(read(lines), read, decoder, expected) if may_reread else read(lines)
         candidates = decoder.pooled_candidates(
             [[view.columns for view in (text, *text.views)] for text in texts], expected
         )

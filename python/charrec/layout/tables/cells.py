@@ -28,6 +28,8 @@ from charrec.ocr.values import MAYBE_CUT, Value
 _BLANK = 0.999
 # The page's reading of a cell needs no second view if it has this probability.
 _SURE = 0.98
+# Nor does a text of this many letters, which is dear to read again and comes out no better.
+_MANY_LETTERS = 4
 # The share of the page's reading when the two views are pooled.
 _PAGE_SHARE = 0.4
 # A view gives at least this probability to a text that only the other view lists.
@@ -42,7 +44,10 @@ def read_cells(reader: Reader, analysis: Analysis, contents: Contents) -> dict[P
     """By the first place of each cell. Boxes are in pixels of the page's picture."""
     cells, views = contents.cells, _page_views(reader, contents.cells)
     for place, view in _second_views(reader, analysis.pyramid, contents, views).items():
-        views[place] = _pooled(view, views.get(place))
+        if place in views:
+            views[place] = _pooled(view, views[place])
+        else:
+            views[place] = view.if_intact(MAYBE_CUT) if _may_be_dirt(cells[place], view) else view
     views |= _under_stamps(reader, analysis.page.picture, contents, views)
     values = {place: views.get(place) or Value.empty(_BLANK) for place in cells}
 
@@ -97,7 +102,9 @@ def _read_whole(
     reader: Reader, channel: _core.Pyramid, contents: Contents, places: Sequence[Place]
 ) -> dict[Place, Value]:
     lines = [strip_of(contents.cells[place], contents) for place in places]
-    return dict(zip(places, map(tidied, reader.read_whole(channel, lines, 1)), strict=True))
+    # The page's lines were read at several heights already. To do so again gains nothing.
+    views = reader.read_whole(channel, lines, 1, may_reread=False)
+    return dict(zip(places, map(tidied, views), strict=True))
 
 
 def _page_views(reader: Reader, cells: Mapping[Place, Content]) -> dict[Place, Value]:
@@ -147,6 +154,12 @@ def _is_writing(mark: Mark) -> bool:
     return mark.is_tall and mark.is_clear
 
 
+def _may_be_dirt(cell: Content, view: Value) -> bool:
+    """A sign that was read from a faint mark, which the page's lines passed over."""
+    is_sign = bool(view.text) and not any(map(str.isalnum, view.text))
+    return is_sign and not any(mark.is_clear and not mark.is_at_rule for mark in cell.marks)
+
+
 def _needs_second_view(cell: Content, view: Value | None, unread: Sequence[Mark]) -> bool:
     if cell.overflows or _is_wrapped(cell):
         return False
@@ -155,6 +168,8 @@ def _needs_second_view(cell: Content, view: Value | None, unread: Sequence[Mark]
     if view is None:
         return bool(unread) or any(mark.is_tall for mark in cell.marks)
     has_more = any(mark.is_tall or not mark.is_at_rule for mark in unread)
+    if sum(map(str.isalpha, view.text)) >= _MANY_LETTERS:
+        return has_more
     return has_more or view.probability * _presence(view) < _SURE
 
 
@@ -174,10 +189,8 @@ def _is_wrapped(cell: Content) -> bool:
     )
 
 
-def _pooled(own: Value, page: Value | None) -> Value:
+def _pooled(own: Value, page: Value) -> Value:
     """By their weighted geometric mean. The texts that neither view lists count as one."""
-    if page is None:
-        return own
     if not page.tokens:
         return own.if_intact(page.intact)
     presence = _presence(page)

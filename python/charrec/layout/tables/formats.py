@@ -1,9 +1,10 @@
 """What the other cells of a column say about a value: how its texts are usually written."""
 
+import math
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
-from functools import lru_cache, partial
+from functools import lru_cache
 from typing import NamedTuple
 
 from charrec.document.columns import count_header_rows
@@ -54,60 +55,72 @@ def weighed_by_columns(rows: Sequence[Sequence[Value]]) -> list[list[Value]]:
     return [*map(list, rows[:start]), *map(list, zip(*columns, strict=True))]
 
 
-_Counts = list[dict[object, float]]
-"""For each level of `Format`, how many cells are written in each way, by their probability."""
+_Key = tuple[int, object]
+"""A level of `Format`, and a value at that level."""
+_Counts = dict[_Key, float]
+"""How many cells are written in each way, by their probability."""
 
 
-def _counts(values: Sequence[Value]) -> _Counts:
-    counts: _Counts = [{} for _ in Format._fields]
-    for value in values:
-        for text, probability in value.candidates.items():
-            if _has_format(text) and probability > THRESHOLDS.misfit:
-                for level, key in zip(counts, format_of(text), strict=True):
-                    level[key] = level.get(key, 0) + probability
+class _Others:
+    """The cells of a column but one. `commonest` has the two leading keys of each level."""
+
+    def __init__(self, column: _Counts, commonest: list[list[_Key]], own: _Counts) -> None:
+        self._column, self._own = column, own
+        self._most = [max(map(self._count, keys), default=0) for keys in commonest]
+
+    def shares(self, text: str) -> list[float]:
+        """At each level, how common a text's format is among them, beside the commonest."""
+        return [
+            (self._count(key) + 1) / (most + 1)
+            for key, most in zip(enumerate(format_of(text)), self._most, strict=True)
+        ]
+
+    def _count(self, key: _Key) -> float:
+        return self._column.get(key, 0) - self._own.get(key, 0)
+
+
+def _counts(value: Value) -> _Counts:
+    counts: _Counts = {}
+    for text, probability in value.candidates.items():
+        if probability > THRESHOLDS.misfit and _has_format(text):
+            for key in enumerate(format_of(text)):
+                counts[key] = counts.get(key, 0) + probability
     return counts
 
 
 def _weighed(column: Sequence[Value], marks: Counter[str], may_have_header: bool) -> list[Value]:
-    counts, weighed = _counts(column), []
-    commonest = [sorted(level, key=level.__getitem__)[-2:] for level in counts]
-    for index, value in enumerate(column):
-        if not (value.tokens and _has_format(next(iter(value.candidates)))):
-            weighed.append(value)
-            continue
-        shares = partial(_shares, counts, commonest, _counts([value]))
-        weight = {
-            text: _weight(text, shares(text), marks) for text in (*value.candidates, value.text)
-        }
-        new = value.weighed(weight.__getitem__, weight[value.text])
-        is_clear = value.probability >= THRESHOLDS.doubtful_below
-        if new.text != value.text and (is_clear or not _has_format(new.text)):
-            new = value.if_intact(MAYBE_CUT)
-        elif shares(new.text)[1] < _ODD and _may_be_number(new.text):
-            new = new if may_have_header and not index else new.if_intact(MAYBE_CUT)
-        weighed.append(new)
-    return weighed
+    counts, totals = list(map(_counts, column)), defaultdict[_Key, float](float)
+    for own in counts:
+        for key, probability in own.items():
+            totals[key] += probability
+    ranked = sorted(totals, key=totals.__getitem__)
+    commonest = [[key for key in ranked if key[0] == n][-2:] for n in range(len(Format._fields))]
+    return [
+        _among(value, _Others(totals, commonest, own), marks, may_have_header and not index)
+        if value.tokens and _has_format(next(iter(value.candidates)))
+        else value
+        for index, (value, own) in enumerate(zip(column, counts, strict=True))
+    ]
 
 
-def _shares(counts: _Counts, commonest: list[list[object]], own: _Counts, text: str) -> list[float]:
-    """At each level, how common a text's format is among the other cells, beside the commonest."""
-    shares = []
-    for key, level, usual, mine in zip(format_of(text), counts, commonest, own, strict=True):
-        like, *others = (level.get(one, 0) - mine.get(one, 0) for one in (key, *usual))
-        shares.append((like + 1) / (max([like, *others]) + 1))
-    return shares
+def _among(value: Value, others: _Others, marks: Counter[str], may_be_header: bool) -> Value:
+    def weight(text: str) -> float:
+        """The column has no say in whether a cell is empty or struck out."""
+        if not _has_format(text):
+            return 1
+        shares = others.shares(text)
+        if marks and (found := _DECIMAL.fullmatch(text)):
+            shares.append((marks[found[1]] + 1) / (max(marks.values()) + 1))
+        return math.prod([max(share, _LEAST_WEIGHT) for share in shares])
 
-
-def _weight(text: str, shares: list[float], marks: Counter[str]) -> float:
-    """The column has no say in whether a cell is empty or struck out."""
-    if not _has_format(text):
-        return 1
-    if found := _DECIMAL.fullmatch(text):
-        shares = [*shares, (marks[found[1]] + 1) / (max(marks.values(), default=0) + 1)]
-    weight = 1.0
-    for share in shares:
-        weight *= max(share, _LEAST_WEIGHT)
-    return weight
+    new = value.weighed(weight, weight(value.text))
+    is_clear = value.probability >= THRESHOLDS.doubtful_below
+    if new.text != value.text and (is_clear or not _has_format(new.text)):
+        return value.if_intact(MAYBE_CUT)
+    _, by_marks, _ = others.shares(new.text)
+    if by_marks < _ODD and _may_be_number(new.text) and not may_be_header:
+        return new.if_intact(MAYBE_CUT)
+    return new
 
 
 def _has_format(text: str) -> bool:

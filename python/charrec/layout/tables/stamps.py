@@ -22,7 +22,8 @@ def is_stamped(picture: Image.Image, tokens: Sequence[Token]) -> bool:
     pixels = np.asarray(picture.crop(Box.around(one.box for one in tokens)))
     if not pixels.size:
         return False
-    darkest, brightest = pixels.min(axis=2), pixels.max(axis=2)
+    bands = np.ascontiguousarray(pixels[::2, ::2].transpose(2, 0, 1))
+    darkest, brightest = bands.min(axis=0), bands.max(axis=0)
     dark = _DARK * np.median(brightest)
     is_coloured = (darkest < dark) & (darkest < _DARK * brightest) & (brightest > dark)
     return bool(min((brightest < dark).mean(), is_coloured.mean()) > _LEAST_COVER)
