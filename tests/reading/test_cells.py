@@ -111,6 +111,15 @@ def test_signs_at_the_left_edge_join_their_amounts(seed, is_ruled):
     assert [row[:2] for row in sheet.read().texts[1:3]] == [["45.20", "-966"], ["45.20", "$966"]]
 
 
+def test_a_column_of_signs_joins_its_amounts():
+    sheet = Sheet(is_ruled=False)
+    sheet.draw.rectangle([sheet.at(0, 1), sheet.at(1, 2)], 255)
+    for row, sign in enumerate("-$", 1):
+        sheet.write(row, 1, sign)
+        sheet.write(row, 2, "966")
+    assert sheet.read().texts == [["48.25", "92.45"], ["", "-966"], ["", "$966"], ["", ""]]
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_digits_that_stand_one_to_a_square_are_one_number(seed):
     sheet = Sheet(seed)

@@ -87,8 +87,8 @@ def test_a_mark_that_is_no_dash_is_not_a_sure_dash_or_a_sure_blank():
 
 
 def test_a_taught_model_reads_the_cells():
-    shapes = [np.asarray(typeset(digit, size)) for digit in "0123456789" for size in (22, 26, 32)]
-    model = charrec.train(shapes, np.repeat(list("0123456789"), 3))
+    digits = "0123456789"
+    model = charrec.train(data=typeset("|".join(["  ".join(digits)] * 2), 26), text=digits)
     rows = [["36", "45", "72"], ["80", "", "29"], ["54", "63", "98"]]
     assert [table.texts for table in charrec.read_tables(table_picture(rows), model)] == [rows]
 

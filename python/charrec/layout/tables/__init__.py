@@ -14,6 +14,7 @@ from charrec.layout.tables.formats import weighed_by_columns
 from charrec.layout.tables.geometry import CellGrid, find_grids
 from charrec.layout.tables.layouts import laid_over, shared
 from charrec.layout.tables.rectifier import Rectifier
+from charrec.layout.tables.signs import without_sign_columns
 from charrec.layout.tables.values import TableValues
 from charrec.ocr.analysis import Analysis
 from charrec.ocr.reader import Reader
@@ -92,18 +93,20 @@ def values_of_grids(
     if not grids:
         return []
     grey, tables = np.asarray(analysis.page.picture.convert("L")), []
-    for grid in grids:
-        contents = Contents(grey, grid, rows)
-        read, rows = read_cells(reader, analysis, contents), contents.outside
+    for found in grids:
+        contents = Contents(grey, found, rows)
+        if joined := without_sign_columns(contents):
+            contents = Contents(grey, joined, rows)
+        grid, rows, read = contents.grid, contents.outside, read_cells(reader, analysis, contents)
         # The other places of a merged cell are empty.
         values = [
             [read.get((y, x), Value.empty(1)).if_intact(own) for x, own in enumerate(intact)]
             for y, intact in enumerate(grid.intact.tolist())
         ]
-        tables.append(weighed_by_columns(values))
+        tables.append(TableValues(weighed_by_columns(values), grid.corners, grid.spans))
     return [
-        TableValues(values, grid.corners, grid.spans, lines)
-        for values, grid, lines in zip(tables, grids, _left_out(rows, grids), strict=True)
+        table._replace(left_out=lines)
+        for table, lines in zip(tables, _left_out(rows, grids), strict=True)
     ]
 
 

@@ -28,8 +28,6 @@ from charrec.ocr.values import MAYBE_CUT, Value
 _BLANK = 0.999
 # The page's reading of a cell needs no second view if it has this probability.
 _SURE = 0.98
-# Nor does a text of this many letters, which is dear to read again and comes out no better.
-_MANY_LETTERS = 4
 # The share of the page's reading when the two views are pooled.
 _PAGE_SHARE = 0.4
 # A view gives at least this probability to a text that only the other view lists.
@@ -168,8 +166,6 @@ def _needs_second_view(cell: Content, view: Value | None, unread: Sequence[Mark]
     if view is None:
         return bool(unread) or any(mark.is_tall for mark in cell.marks)
     has_more = any(mark.is_tall or not mark.is_at_rule for mark in unread)
-    if sum(map(str.isalpha, view.text)) >= _MANY_LETTERS:
-        return has_more
     return has_more or view.probability * _presence(view) < _SURE
 
 

@@ -12,7 +12,7 @@ from charrec.arrays import Grey
 from charrec.layout.tables.geometry import CellGrid
 from charrec.layout.tables.ink import Ink, Mark, Sides
 from charrec.layout.tables.rectifier import Rectifier
-from charrec.ocr.tokens import Token
+from charrec.ocr.tokens import Token, spelt
 
 Place = tuple[int, int]
 """A row and a column."""
@@ -52,6 +52,11 @@ class Content:
     """Whether its border cuts through characters that belong together."""
     overflows: bool = False
     """Whether a text runs over its border, and was kept whole in one of the two cells."""
+
+    @property
+    def text(self) -> str:
+        """Without spaces."""
+        return spelt(one.token for one in self.characters)
 
 
 class Contents:

@@ -28,7 +28,8 @@ _DASH_LENGTH = 1.6
 # A leader has at least this many evenly spaced dots.
 _LEADER_DOTS = 5
 # A line that strikes a value out is all along at least this dark, beside the darkest of its ink.
-_STRIKE_DEPTH = 0.6
+# A thin line that falls between two rows of pixels has half its depth in each.
+_STRIKE_DEPTH = 0.4
 
 
 class Sides(NamedTuple):

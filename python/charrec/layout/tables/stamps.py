@@ -1,4 +1,4 @@
-"""Black writing under a coloured stamp. The brightest of its three channels hardly shows the stamp."""
+"""Black writing under a coloured stamp. The brightest of the three channels hardly shows it."""
 
 from collections.abc import Sequence
 
