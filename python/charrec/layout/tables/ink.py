@@ -30,6 +30,8 @@ _LEADER_DOTS = 5
 # A line that strikes a value out is all along at least this dark, beside the darkest of its ink.
 # A thin line that falls between two rows of pixels has half its depth in each.
 _STRIKE_DEPTH = 0.4
+# Through a single character it must be this dark, since a fainter bar is often that of a 7.
+_LONE_STRIKE_DEPTH = 0.6
 
 
 class Sides(NamedTuple):
@@ -105,7 +107,7 @@ class Ink:
         if len(own) < 4 * inset or not own.size:
             return False
         row = 2 * inset + int(own[2 * inset : len(own) - 2 * inset + 1].min(axis=1).argmax())
-        is_dark = window > _STRIKE_DEPTH * own.max()
+        is_dark = window > (_LONE_STRIKE_DEPTH if is_one_character else _STRIKE_DEPTH) * own.max()
         gaps = np.flatnonzero(~is_dark[row]) + start
         before, after = gaps[gaps < right - inset], gaps[gaps >= right - inset]
         if before.max(initial=-1) >= left + inset or not (len(before) or len(after)):
