@@ -9,6 +9,7 @@ from charrec.cli import output, shared
 from charrec.data.images.pages import PageImage, open_document
 from charrec.data.images.pictures import character_pixels
 from charrec.errors import OptionError, naming
+from charrec.layout.reading_order import text_in
 from charrec.model import Model, ReaderModel, load
 from charrec.reading import Reader
 from charrec.threads import limit_threads
@@ -68,7 +69,7 @@ def _inspect(
     if as_page is not False or isinstance(model, ReaderModel):
         reader = Reader(None if is_bundled else model, alphabet)
         analysis = reader.analyse(page)
-        reading = reader.reading(analysis)
+        reading = text_in(reader, analysis)
         if as_page or len(reading.characters) > 1 or isinstance(model, ReaderModel):
             page_stages(reader, analysis, reading, plot)
             return {

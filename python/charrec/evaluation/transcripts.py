@@ -11,6 +11,7 @@ from charrec.data.images.transcripts import Transcribed, Transcripts
 from charrec.document.text import Reading
 from charrec.errors import CharrecError, DataError, counted
 from charrec.evaluation.scores import Outcome, Score
+from charrec.layout.reading_order import read_text
 from charrec.ocr.reader import Reader
 
 T = TypeVar("T")
@@ -70,7 +71,7 @@ class Transcription:
 
 def score_reader(reader: Reader, transcripts: Transcripts) -> Transcription:
     def score(sample: Transcribed, page: PageImage) -> tuple[Transcribed, Outcome]:
-        return sample, outcome_of(reader.read(page), sample.text)
+        return sample, outcome_of(read_text(reader, page), sample.text)
 
     scored, faults = each_sample(transcripts, score)
     return Transcription([sample for sample, _ in scored], [one for _, one in scored], faults)

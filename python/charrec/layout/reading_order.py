@@ -10,8 +10,11 @@ from typing import NamedTuple
 import numpy as np
 
 from charrec.arrays import Flags, Floats
+from charrec.data.images.pages import PageImage
+from charrec.document.text import Reading
 from charrec.ocr.analysis import Analysis, in_rows
 from charrec.ocr.decoding import Decoded
+from charrec.ocr.reader import Reader
 
 Row = list[Decoded]
 
@@ -46,6 +49,15 @@ class _Characters(NamedTuple):
 class _Gutter(NamedTuple):
     x: float
     rows: range
+
+
+def read_text(reader: Reader, page: PageImage) -> Reading:
+    return text_in(reader, reader.analyse(page))
+
+
+def text_in(reader: Reader, analysis: Analysis) -> Reading:
+    """The running text of a page."""
+    return reader.reading(in_reading_order(analysis, reader.model.classes))
 
 
 def in_reading_order(analysis: Analysis, classes: Sequence[str]) -> Analysis:

@@ -80,6 +80,7 @@ class Reader:
         """The class of the minus sign, which a taught model may lack."""
 
     def read(self, page: PageImage) -> Reading:
+        """Each row runs across the page. `layout.reading_order` tells columns apart."""
         return self.reading(self.analyse(page))
 
     def reading(self, analysis: Analysis) -> Reading:

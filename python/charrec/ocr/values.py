@@ -4,8 +4,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
-from rapidfuzz.distance import Levenshtein
-
 from charrec.ocr.decoding import Candidates, Decoded
 from charrec.ocr.tokens import Token, spaced
 
@@ -73,6 +71,9 @@ class Value:
         """A character that changes or is new takes the box of the token in or near its place."""
         if text == self.text or not self.tokens:
             return self.tokens
+        # A plain read should not pay for loading it.
+        from rapidfuzz.distance import Levenshtein
+
         old, new = [one.text for one in self.tokens], text.replace(" ", "")
         starts_word = [
             not index or text[index - 1] == " " for index, one in enumerate(text) if one != " "

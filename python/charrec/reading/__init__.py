@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from charrec.data.images.pages import PageImage, is_file, name_of, only_page, open_document
@@ -15,6 +16,7 @@ from charrec.document.table import Table
 from charrec.document.text import Reading, Word
 from charrec.errors import CharrecError, naming
 from charrec.files import PathLike
+from charrec.layout.reading_order import read_text
 from charrec.model import Model, ReaderModel, load
 from charrec.model.loading import is_bundled
 from charrec.ocr.reader import Reader
@@ -60,7 +62,7 @@ def read(
     """
     reader = open_reader(model, alphabet, pattern, largest)
     with own_threads(threads):
-        return reader.read(only_page(image, "use charrec.read_pages"))
+        return read_text(reader, only_page(image, "use charrec.read_pages"))
 
 
 def read_document(
@@ -99,7 +101,7 @@ def read_pages(
     path: Any, model: AnyModel = None, alphabet: str | None = None, pattern: str | None = None
 ) -> Iterator[Reading]:
     """Reads each page of a TIFF or a PDF in turn: a path, bytes or an open file."""
-    return map(open_reader(model, alphabet, pattern).read, _pages(path))
+    return map(partial(read_text, open_reader(model, alphabet, pattern)), _pages(path))
 
 
 def read_tables(

@@ -9,6 +9,7 @@ from charrec.document.page import Content, Page
 from charrec.document.table import Table, Tables
 from charrec.errors import OptionError
 from charrec.files import PathLike
+from charrec.layout.reading_order import text_in
 from charrec.ocr.analysis import Analysis
 from charrec.ocr.reader import Reader
 from charrec.reading.batch import Place
@@ -72,7 +73,7 @@ class PageReader:
             return self._form_reader.read(image)
         analysis = self._reader.analyse(image)
         if not self._reads_tables:
-            return self._reader.reading(analysis)
+            return text_in(self._reader, analysis)
         from charrec.layout.tables import tables_in
 
         return self._tables(tables_in(self._reader, analysis), analysis)
