@@ -11,7 +11,7 @@ from charrec.layout.tables import Table
 from tests.drawings import photographed, table_picture, typeset
 
 ROWS = [
-    ["Date", "Level", "Count"],
+    ["Date", "Level", "Total"],
     ["12/03", "-0.35", "47"],
     ["13/03", "", "250"],
     ["14/03", "-", "8"],
@@ -56,7 +56,7 @@ def test_squared_paper_is_not_the_grid():
 
 
 def test_a_merged_cells_text_stands_in_its_first_place():
-    assert texts(table_picture([["Name", None, "Sum"], *ROWS[1:]]))[0][0] == ["Name", "", "Sum"]
+    assert texts(table_picture([["Name", None, "Price"], *ROWS[1:]]))[0][0] == ["Name", "", "Price"]
 
 
 def test_several_tables_on_a_page():
@@ -74,7 +74,7 @@ def test_ink_that_is_not_read_is_doubtful_and_not_empty():
 
 @pytest.mark.parametrize("rules", ["both", "none"])
 def test_a_lone_1_is_no_rule(rules):
-    rows = [["Name", "Count", "Sum"], *(["Paper", count, "48.25"] for count in ("1", "17", "31"))]
+    rows = [["Name", "Total", "Price"], *(["Paper", count, "48.25"] for count in ("1", "17", "31"))]
     assert texts(table_picture(rows, rules)) == [rows]
 
 
@@ -98,7 +98,7 @@ def test_a_table_exports_itself():
     assert table.to_frame(header=True).rows(named=True)[1] == {
         "Date": "13/03",
         "Level": "",
-        "Count": "250",
+        "Total": "250",
     }
     assert Table.from_dict(json.loads(json.dumps(table.to_dict()))) == table
 
@@ -108,7 +108,7 @@ def test_the_command_keeps_the_grid_in_every_output(run):
     assert run("read", "a.png", "--table").out.splitlines() == list(map("\t".join, ROWS))
     run("read", "a.png", "--table", "--csv", "a.csv", "--xlsx", "a.xlsx", "--annotate", "b.png")
     assert Path("a.csv").read_text("utf-8-sig").splitlines() == list(map(",".join, ROWS))
-    assert fastexcel.read_excel("a.xlsx").load_sheet(0).to_polars()["Count"].to_list() == [
+    assert fastexcel.read_excel("a.xlsx").load_sheet(0).to_polars()["Total"].to_list() == [
         47,
         250,
         8,
