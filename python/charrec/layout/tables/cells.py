@@ -102,7 +102,7 @@ def _read_whole(
     lines = [strip_of(contents.cells[place], contents) for place in places]
     # The page's lines were read at several heights already. To do so again gains nothing.
     views = reader.read_whole(channel, lines, 1, may_reread=False)
-    return dict(zip(places, map(tidied, views), strict=True))
+    return dict(zip(places, map(tidied, map(_pruned, views)), strict=True))
 
 
 def _page_views(reader: Reader, cells: Mapping[Place, Content]) -> dict[Place, Value]:
@@ -111,10 +111,16 @@ def _page_views(reader: Reader, cells: Mapping[Place, Content]) -> dict[Place, V
     read = iter(reader.values([run for run in runs.values() if run]))
     views = {}
     for place, run in runs.items():
-        view = tidied(next(read)) if run else Value.unread()
+        view = tidied(_pruned(next(read))) if run else Value.unread()
         is_whole = len(run) == len(cells[place].characters)
         views[place] = view if is_whole else view.if_intact(MAYBE_CUT)
     return views
+
+
+def _pruned(view: Value) -> Value:
+    """Without its negligible candidates, which are most, and would take most of the time."""
+    likely = {text: own for text, own in view.candidates.items() if own > _OVERLOOKED}
+    return replace(view, candidates=likely) if likely else view
 
 
 def _tokens(cell: Content) -> list[Token]:
@@ -130,14 +136,18 @@ def _unread(contents: Contents, read: Mapping[Place, list[Placed]]) -> dict[Plac
         if any(one.token.source.line.light != contents.grid.is_light for one in cell.characters):
             marks = []
         for down, across in ((0, 0), (0, -1), (0, 1), (-1, 0), (1, 0)):
-            near = read.get((row + down, column + across), ())
-            marks = [mark for mark in marks if not _is_covered(mark, near, error)]
+            if marks and (near := read.get((row + down, column + across))):
+                marks = [mark for mark in marks if not _is_covered(mark, near, error)]
         unread[row, column] = marks
     return unread
 
 
 def _is_covered(mark: Mark, characters: Sequence[Placed], error: float) -> bool:
-    return any(one.sides.holds(mark.sides, error) for one in characters)
+    x, y = mark.sides.x, mark.sides.y
+    return any(
+        left - error < x < right + error and top - error < y < bottom + error
+        for _, (left, top, right, bottom) in characters
+    )
 
 
 def _is_struck(ink: Ink, characters: Sequence[Placed]) -> bool:

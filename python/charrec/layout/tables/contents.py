@@ -3,7 +3,7 @@
 from bisect import bisect
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import groupby, pairwise
+from itertools import compress, groupby, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -104,7 +104,8 @@ class Contents:
                 continue
             for _, run in groupby(word, lambda one: bisect(self._xs[1:-1], one.sides.x)):
                 part = list(run)
-                inside += [(one, self._place(one.sides.x, level(part))) for one in part]
+                place = self._place(part[0].sides.x, level(part))
+                inside += [(one, place) for one in part]
         for one, place in self._with_overflow(self._without_rules(inside)):
             self.cells[place].characters.append(one)
         return outside
@@ -129,12 +130,11 @@ class Contents:
         return kept
 
     def _without_rules(self, row: list[tuple[Placed, Place]]) -> list[tuple[Placed, Place]]:
-        kept, is_ruled = [], self.grid.is_ruled[1]
+        kept, rules = [], list(compress(self._xs, self.grid.is_ruled[1]))
         for one, place in row:
-            cell, reach = self.cells[place], _TOUCHING * one.line_height / 2
-            rules = [x for x in (cell.sides.left, cell.sides.right) if is_ruled[self._xs.index(x)]]
+            reach = _TOUCHING * one.line_height / 2
             if one.token.text in _BARS and any(abs(one.sides.x - x) < reach for x in rules):
-                cell.is_at_border = True
+                self.cells[place].is_at_border = True
             else:
                 kept.append((one, place))
         return kept
@@ -144,6 +144,9 @@ class Contents:
         moved = row[:1]
         for (before, left), (one, right) in pairwise(row):
             gap, home = (one.sides.left - before.sides.right) / one.line_height, moved[-1][1]
+            if home == left == right:
+                moved.append((one, right))
+                continue
             is_joined = left != right and not one.token.after_space
             is_cut = is_joined and (gap < _TOUCHING or not self.grid.is_ruled[1][right[1]])
             begun = [other.token.text for other, place in moved[-2:] if place == home]
