@@ -49,6 +49,9 @@ def command(
     largest: Annotated[
         bool, shared.option("keep only the largest text, as on a meter", None, "--largest")
     ] = False,
+    pixels: Annotated[
+        bool, shared.option("read a PDF as pictures, not its own text", None, "--pixels")
+    ] = False,
     table: Annotated[bool, shared.option("read tables, cell by cell", None, "--table")] = False,
     stack: Annotated[
         bool, shared.option("join the tables of all pages into one", None, "--stack")
@@ -69,7 +72,8 @@ def command(
 ) -> None:
     """Find and read the numbers and text in photos, scans and drawings."""
     model_path = shared.model_path(model, newest=False)
-    reader = PageReader(open_reader(model_path, alphabet, pattern, largest), table, form, stack)
+    line_reader = open_reader(model_path, alphabet, pattern, largest, pixels)
+    reader = PageReader(line_reader, table, form, stack)
     sources = [sys.stdin.buffer if str(path) == _STDIN else path for path in images]
     job = Job(sources, reader, annotate)
     shared.check_csv(csv, json)

@@ -108,8 +108,11 @@ class _Page(NamedTuple):
             rights,
             float(np.median(y - self.slope * x)) / self.height,
             np.concatenate([np.append(True, text.after_space[1:]) for text in row]),
-            np.concatenate([self.is_letter[text.labels] for text in row]),
+            np.concatenate(list(map(self._letters, row))),
         )
+
+    def _letters(self, text: Decoded) -> Flags:
+        return np.char.isalpha(text.exact) if text.exact else self.is_letter[text.labels]
 
 
 def _strips(rows: Sequence[_Characters]) -> Iterator[_Gutter]:

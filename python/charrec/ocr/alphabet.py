@@ -66,7 +66,19 @@ class Alphabet:
             is_unknown = self._is_unknown[text.labels] & (likeliest[:, 0] < _NEAR_ENOUGH)
             for place in np.flatnonzero(is_unknown).tolist():
                 tokens[place] = tokens[place]._replace(text=UNKNOWN)
+        for place, exact in enumerate(text.exact):
+            if exact:
+                tokens[place] = self._as_given(tokens[place], exact, text.labels[place])
         return tokens
+
+    def _as_given(self, token: Token, exact: str, label: int) -> Token:
+        """A character that a PDF gave is never replaced by the nearest inside."""
+        if self._is_narrow and not self._allowed[label]:
+            return token._replace(text=exact, probability=0, alternatives=(), is_left_out=True)
+        text = self.classes[label] if self._is_narrow else exact
+        return token._replace(
+            text=text, probability=1.0, alternatives=((text, 1.0),), is_left_out=False
+        )
 
     def _left_out(self, text: Decoded) -> Flags:
         """Signs and words that are plainly outside. A letter alone on its line is not: it is read

@@ -14,10 +14,11 @@ from charrec.errors import LimitError
 from charrec.model import ReaderModel
 from charrec.model.loading import bundled_ngrams
 from charrec.network.conv import Forward
-from charrec.ocr import crops
+from charrec.ocr import crops, typeset
 from charrec.ocr.channels import channels
 from charrec.ocr.decoding import Decoded, Decoder, Expected
 from charrec.ocr.detection import Region, TextLine, detect, find_lines
+from charrec.ocr.encodings import verified
 from charrec.ocr.orientation import OrientationCandidate, upright
 from charrec.ocr.recognition import recognise
 from charrec.ocr.rereading import augmented, searched
@@ -60,14 +61,51 @@ class Analyser:
         model: ReaderModel,
         weights: Singles | None = None,
         familiarity: Familiarity | None = None,
+        pixels: bool = False,
     ) -> None:
-        """`weights` are an alphabet's, one for each of the model's classes."""
+        """`weights` are an alphabet's, one for each of the model's classes. With `pixels`, a PDF's
+        own text is not used."""
         self.decoder = Decoder(model.classes, weights, None if familiarity else bundled_ngrams())
         self._detector, self._recogniser = _in_8_bits(model)
-        self._familiarity = familiarity
+        self._familiarity, self._reads_pixels = familiarity, pixels
 
     def __call__(self, page: PageImage, may_turn: bool = True, is_part: bool = False) -> Analysis:
         """If it `is_part` of a page, as around a form's field, its edges mean nothing."""
+        page = self.with_verified_text(page)
+        layer, page = page.text, page._replace(text=None)
+        if layer is None:
+            return self._of_pixels(page, may_turn, is_part)
+        whole = page.turned(layer.turned)
+        rest = whole._replace(picture=typeset.remainder(whole.picture, layer))
+        found = self._of_pixels(rest, may_turn, is_part=True)
+        if found.turned:
+            # A scan may lie on its side under an upright stamp. The larger part decides.
+            in_pixels = sum(len(text) for row in found.rows for text in row)
+            if in_pixels > sum(len(word.text) for word in layer.words):
+                return self._of_pixels(page, may_turn, is_part)
+            found = self._of_pixels(rest, may_turn=False, is_part=True)
+        pyramid = _brightness(whole)
+        texts = typeset.decoded_lines(whole.picture, layer, pyramid, self.decoder.classes)
+        rows = in_rows([*texts, *(text for row in found.rows for text in row)])
+        return Analysis(whole, layer.turned, pyramid, found.regions, rows, found.unread)
+
+    def with_verified_text(self, page: PageImage) -> PageImage:
+        """Of a PDF's own text, it keeps only the words that are to be taken as they are."""
+        layer = None if self._reads_pixels else page.text
+        if layer is None or layer.is_verified:
+            return page._replace(text=layer)
+        whole, classes = page.turned(layer.turned), self.decoder.classes
+        # Neither an alphabet nor a language may bend what the pixels show.
+        pyramid, decoder = _brightness(whole), Decoder(classes)
+
+        def read(lines: list[TextLine]) -> list[Decoded]:
+            return decoder(pyramid, lines, recognise(self._recogniser, pyramid, lines))
+
+        is_light = partial(typeset.is_light, whole.picture, layer)
+        words = verified(layer.words, read, classes, is_light)
+        return page._replace(text=layer._replace(words=words, is_verified=True) if words else None)
+
+    def _of_pixels(self, page: PageImage, may_turn: bool, is_part: bool) -> Analysis:
         first = self._upright(page) if may_turn else self._first_reading(page, 0, is_part)
         kept, unread = suppress(
             [text for pyramid, texts in first.channels for text in self._reread(pyramid, texts)]
@@ -146,8 +184,13 @@ def _in_8_bits(model: ReaderModel) -> tuple[Forward, Forward]:
     return model.detector.quantised(), model.recogniser.quantised()
 
 
+def _brightness(page: PageImage) -> _core.Pyramid:
+    return _core.Pyramid(np.asarray(page.picture.convert("L")))
+
+
 def _span(text: Decoded) -> dict[str, object]:
     xs, ys = zip(*text.line.centre, strict=True)
-    ends = (text.boxes[[0, -1], 0] + text.boxes[[0, -1], 2]) / 2
+    # A PDF gives the letters of Hebrew and Arabic from the right.
+    ends = np.sort(text.boxes[[0, -1], 0] + text.boxes[[0, -1], 2]) / 2
     left, right = zip(ends.tolist(), np.interp(ends, xs, ys).tolist(), strict=True)
     return {"left": left, "right": right, "height": text.line.height}

@@ -72,6 +72,8 @@ class Calibrator:
         self._weights = [weights.get(name, 0.0) for name in Evidence._fields]
 
     def confidence(self, value: Value) -> float:
+        if value.is_exact:
+            return round(value.intact, 4)
         terms = zip(self._weights, Evidence.of(value), strict=True)
         logit = sum(weight * term for weight, term in terms)
         return round(value.intact * (1 + math.tanh(logit / 2)) / 2, 4)

@@ -41,6 +41,8 @@ class Decoded:
     """That a space comes before it."""
     presence: float = 1.0
     """The probability that the line is text at all."""
+    exact: tuple[str, ...] = ()
+    """Its characters, if a PDF gave them. They need be in no class. Any that it did not is ""."""
     views: tuple["Decoded", ...] = ()
     """Other readings of the same line, at other heights."""
 
@@ -92,6 +94,7 @@ class Decoded:
             spans=self.spans[indices],
             after_space=np.diff(words, prepend=words[:1]) > 0,
             space_probability=self.space_probability[indices],
+            exact=self.exact and tuple(self.exact[index] for index in indices),
         )
 
     def in_other_views(self, start: int, end: int) -> list[Singles]:
@@ -109,6 +112,7 @@ class Decoded:
         """With another line's characters after its own, and no space between."""
         after_space = np.concatenate([self.after_space, other.after_space])
         after_space[len(self) : len(self) + 1] = False
+        exact = tuple(one for part in (self, other) for one in part.exact or [""] * len(part))
         return replace(
             self,
             columns=np.vstack([self.columns, other.columns]),
@@ -118,6 +122,7 @@ class Decoded:
             spans=np.vstack([self.spans, other.spans + len(self.columns)]),
             after_space=after_space,
             space_probability=np.concatenate([self.space_probability, other.space_probability]),
+            exact=exact if any(exact) else (),
             views=(),
         )
 

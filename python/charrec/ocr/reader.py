@@ -15,7 +15,7 @@ from charrec.model import Model, ReaderModel, bundled_reader
 from charrec.ocr.alphabet import Alphabet
 from charrec.ocr.analysis import Analyser, Analysis
 from charrec.ocr.calibration import Calibrator, TaughtCalibrator
-from charrec.ocr.decoding import BLANK, Decoded, Decoder
+from charrec.ocr.decoding import BLANK, Candidates, Decoded, Decoder
 from charrec.ocr.detection import TextLine
 from charrec.ocr.glyphs import glyphs_in
 from charrec.ocr.patterns import Pattern
@@ -24,7 +24,7 @@ from charrec.ocr.patterns.notation import Context
 from charrec.ocr.rereading import augmented
 from charrec.ocr.taught import TaughtReader
 from charrec.ocr.thresholds import THRESHOLDS
-from charrec.ocr.tokens import Phrase, Token, in_words, spelt, views_of
+from charrec.ocr.tokens import Phrase, Token, in_words, spaced, spelt, views_of
 from charrec.ocr.values import MAYBE_CUT, Value
 
 # Where a page has a sure match, those below this probability are other text that was bent to fit.
@@ -61,18 +61,20 @@ class Reader:
         alphabet: str | None = None,
         pattern: str | None = None,
         largest: bool = False,
+        pixels: bool = False,
     ) -> None:
+        """With `pixels`, or with a taught model, a PDF's own text is not used."""
         self.model = model if isinstance(model, ReaderModel) else bundled_reader()
         self.pattern, self.keeps_largest = None if pattern is None else Pattern(pattern), largest
         self._taught = TaughtReader(model, self.model.classes) if isinstance(model, Model) else None
         self.calibrator: Calibrator
         if self._taught:
             self._alphabet = Alphabet(self._taught.classes, alphabet, self._taught.labels)
-            self.analyse = Analyser(self.model, familiarity=self._taught.familiarity)
+            self.analyse = Analyser(self.model, familiarity=self._taught.familiarity, pixels=True)
             self._decoder, self.calibrator = Decoder(self._taught.classes), TaughtCalibrator()
         else:
             self._alphabet = Alphabet(self.model.classes, alphabet)
-            self.analyse = Analyser(self.model, self._alphabet.weights)
+            self.analyse = Analyser(self.model, self._alphabet.weights, pixels=pixels)
             self._decoder = self.analyse.decoder
             self.calibrator = Calibrator(self.model.calibration)
         self.classes = self._decoder.classes
@@ -180,7 +182,9 @@ class Reader:
         )
         return [
             Value.of(
-                phrase.tokens, own, 1 if is_one_value else _separation(phrase.tokens)
+                phrase.tokens,
+                _as_given(phrase.tokens) or own,
+                1 if is_one_value else _separation(phrase.tokens),
             ).if_intact(1 if phrase.is_whole else MAYBE_CUT)
             for phrase, own in zip(phrases, candidates, strict=True)
         ]
@@ -237,9 +241,14 @@ class Reader:
             texts = [as_one_number(text, self._alphabet.classes) for text in texts]
         tokens = []
         for text in texts:
-            boxes = [Box.scaled(glyph.box, scale) for glyph in glyphs_in(text, text.boxes)]
+            boxes = [Box.scaled(box, scale) for box in _tight_boxes(text)]
             tokens.append(self._alphabet.tokens(text, boxes))
         return _Lines(texts, tokens)
+
+
+def _as_given(tokens: Sequence[Token]) -> Candidates:
+    """The only candidate for what a PDF gave as text."""
+    return {spaced(tokens): 1.0} if all(one.is_exact for one in tokens) else {}
 
 
 def _separation(tokens: Sequence[Token]) -> float:
@@ -251,6 +260,10 @@ def _separation(tokens: Sequence[Token]) -> float:
             [text.space_probability[n] for text, n in ends if n < len(text) and text.after_space[n]]
         )
     )
+
+
+def _tight_boxes(text: Decoded) -> list[Sequence[float]]:
+    return list(text.boxes.tolist()) if text.exact else [g.box for g in glyphs_in(text, text.boxes)]
 
 
 def _parted(line: list[Token]) -> list[Token]:

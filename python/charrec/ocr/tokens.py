@@ -32,6 +32,11 @@ class Token(NamedTuple):
     def height(self) -> int:
         return self.box.bottom - self.box.top
 
+    @property
+    def is_exact(self) -> bool:
+        """Whether a PDF gave it as text, and no pattern has made something else of it."""
+        return bool(self.source.exact and self.source.exact[self.place]) and self.probability == 1
+
     def as_known(self, text: str, label: int) -> "Token":
         """Another character in its place, which follows from the layout and not from the ink."""
         source = self.source.with_character(0, label, self.box)

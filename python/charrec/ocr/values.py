@@ -45,6 +45,11 @@ class Value:
     def probability(self) -> float:
         return self.candidates.get(self.text, 0.0)
 
+    @property
+    def is_exact(self) -> bool:
+        """Whether a PDF gave it as text, just so."""
+        return bool(self.tokens) and self.probability == 1 and all(t.is_exact for t in self.tokens)
+
     def if_intact(self, probability: float) -> Self:
         """For a text that may be read right, and yet be cut short or belong to another place."""
         return replace(self, intact=self.intact * probability)

@@ -51,6 +51,7 @@ def read(
     pattern: str | None = None,
     *,
     largest: bool = False,
+    pixels: bool = False,
     threads: int | None = None,
 ) -> Reading:
     """Reads a path, bytes, an open file, an array or a Pillow image.
@@ -58,9 +59,9 @@ def read(
     `model` is a reader, a model trained on single characters, or the path of either; by default it
     is the bundled reader. `alphabet` is "digits" (with . , and -), "capitals", or the characters.
     `pattern` is a regular expression, or "number", "date" or "time"; only its matches are read.
-    `largest` keeps only the largest text.
+    `largest` keeps only the largest text. `pixels` reads a PDF as a picture, whatever text it has.
     """
-    reader = open_reader(model, alphabet, pattern, largest)
+    reader = open_reader(model, alphabet, pattern, largest, pixels)
     with own_threads(threads):
         return read_text(reader, only_page(image, "use charrec.read_pages"))
 
@@ -72,6 +73,7 @@ def read_document(
     pattern: str | None = None,
     *,
     largest: bool = False,
+    pixels: bool = False,
     table: bool = False,
     stack: bool = False,
     form: PathLike | None = None,
@@ -85,7 +87,7 @@ def read_document(
     done, and of all. A page that fails is logged and named in `faults`; if all fail, it raises.
     """
     is_several = isinstance(sources, list | tuple | Iterator) and not is_file(sources)
-    reader = PageReader(open_reader(model, alphabet, pattern, largest), table, form, stack)
+    reader = PageReader(open_reader(model, alphabet, pattern, largest, pixels), table, form, stack)
     job = Job(list(sources) if is_several else [sources], reader, annotate)
     faults: list[CharrecError] = []
     with own_threads(threads):
@@ -98,20 +100,31 @@ def read_document(
 
 
 def read_pages(
-    path: Any, model: AnyModel = None, alphabet: str | None = None, pattern: str | None = None
+    path: Any,
+    model: AnyModel = None,
+    alphabet: str | None = None,
+    pattern: str | None = None,
+    *,
+    pixels: bool = False,
 ) -> Iterator[Reading]:
     """Reads each page of a TIFF or a PDF in turn: a path, bytes or an open file."""
-    return map(partial(read_text, open_reader(model, alphabet, pattern)), _pages(path))
+    reader = open_reader(model, alphabet, pattern, pixels=pixels)
+    return map(partial(read_text, reader), _pages(path))
 
 
 def read_tables(
-    image: Any, model: AnyModel = None, alphabet: str | None = None, *, threads: int | None = None
+    image: Any,
+    model: AnyModel = None,
+    alphabet: str | None = None,
+    *,
+    pixels: bool = False,
+    threads: int | None = None,
 ) -> list[Table]:
     """The tables of an image from the top, or of every page of a file."""
     # OpenCV takes a tenth of a second to load, so only tables and forms pay for it.
     from charrec.layout.tables import find_tables
 
-    reader = open_reader(model, alphabet)
+    reader = open_reader(model, alphabet, pixels=pixels)
     with own_threads(threads):
         return [
             replace(table, file=name_of(image), page=number)
@@ -121,12 +134,17 @@ def read_tables(
 
 
 def read_form(
-    image: Any, form: PathLike, model: AnyModel = None, *, threads: int | None = None
+    image: Any,
+    form: PathLike,
+    model: AnyModel = None,
+    *,
+    pixels: bool = False,
+    threads: int | None = None,
 ) -> Fields:
     """The value of each field that a form file names. On another page, every field is doubtful."""
     from charrec.layout.forms import FormReader, load_form
 
-    reader = FormReader(open_reader(model), load_form(form))
+    reader = FormReader(open_reader(model, pixels=pixels), load_form(form))
     with own_threads(threads):
         fields = reader.read(only_page(image, "give one page at a time"))
     if not fields.is_this_form:
@@ -139,10 +157,11 @@ def open_reader(
     alphabet: str | None = None,
     pattern: str | None = None,
     largest: bool = False,
+    pixels: bool = False,
 ) -> Reader:
     if not isinstance(model, Model | ReaderModel):
         model = None if is_bundled(model) else load(model)
-    return Reader(model, alphabet, pattern, largest)
+    return Reader(model, alphabet, pattern, largest, pixels)
 
 
 def _pages(source: Any) -> Iterator[PageImage]:

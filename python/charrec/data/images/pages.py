@@ -13,6 +13,7 @@ from PIL import Image
 
 from charrec import files
 from charrec.data.images import pictures
+from charrec.data.images.text_layer import TextLayer
 from charrec.errors import DataError, LimitError, naming, parsing
 from charrec.files import PathLike
 
@@ -28,19 +29,23 @@ class PageImage(NamedTuple):
     """The units of a box to one pixel."""
     taken: datetime | None = None
     """When the photo was taken, if its file says."""
+    text: TextLayer | None = None
+    """What a PDF's page holds as text. The picture shows that too."""
 
     def within(self, side: int | None) -> "PageImage":
         """Shrunk by a whole factor, if it is larger."""
         factor = -(-max(self.picture.size) // side) if side else 1
         return (
-            self._replace(picture=self.picture.reduce(factor), scale=self.scale * factor)
+            PageImage(self.picture.reduce(factor), self.scale * factor, self.taken)
             if factor > 1
             else self
         )
 
     def turned(self, degrees: int) -> "PageImage":
         """Anticlockwise, by a multiple of 90."""
-        return self._replace(picture=self.picture.rotate(degrees, expand=True)) if degrees else self
+        if not degrees:
+            return self
+        return PageImage(self.picture.rotate(degrees, expand=True), self.scale, self.taken)
 
 
 class PageFile(Protocol):
@@ -159,8 +164,8 @@ class _Pdf:
         from charrec.data.images.pdf import BOX_DPI, draw_page
 
         with _PDF_LOCK, parsing("a whole PDF", self._error):
-            picture, dpi = draw_page(self._document, index)
-        return PageImage(picture, BOX_DPI / dpi)
+            picture, dpi, text = draw_page(self._document, index)
+        return PageImage(picture, BOX_DPI / dpi, text=text)
 
 
 @contextmanager

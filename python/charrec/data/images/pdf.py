@@ -10,6 +10,8 @@ import pypdfium2
 from PIL import Image
 from pypdfium2 import raw
 
+from charrec.data.images.pdf_text import text_layer
+from charrec.data.images.text_layer import TextLayer
 from charrec.errors import LimitError
 from charrec.image import MAX_PIXELS
 
@@ -42,8 +44,10 @@ class _Contents:
     """Outlines, annotations or masks, which may hold print of a size that is not known."""
 
 
-def draw_page(document: pypdfium2.PdfDocument, index: int) -> tuple[Image.Image, float]:
-    """In RGB, with its pixels to the inch."""
+def draw_page(
+    document: pypdfium2.PdfDocument, index: int
+) -> tuple[Image.Image, float, TextLayer | None]:
+    """In RGB, with its pixels to the inch, and the text that it shows."""
     source = _source(document, index)
     units_per_inch = _POINTS_PER_INCH / _user_unit(source)
     page = document[index]
@@ -53,12 +57,13 @@ def draw_page(document: pypdfium2.PdfDocument, index: int) -> tuple[Image.Image,
         contents.has_drawings |= bool(re.search(rb"/S?Mask \d+ 0 R", source))
         dpi = _resolution(contents, page.get_size(), units_per_inch)
         _shrink_images(page)
-        bitmap = page.render(dpi / units_per_inch * _JUST_UNDER)
+        scale = dpi / units_per_inch * _JUST_UNDER
+        bitmap = page.render(scale)
         picture = bitmap.to_pil().convert("RGB")
         bitmap.close()
+        return picture, dpi, text_layer(page, picture, scale)
     finally:
         page.close()
-    return picture, dpi
 
 
 def _shrink_images(page: pypdfium2.PdfPage) -> None:

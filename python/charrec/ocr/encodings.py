@@ -1,0 +1,125 @@
+"""Whether the text of a PDF says what its page shows.
+
+A font may give its shapes the wrong code points, and nothing in the file tells. So the recogniser
+reads a few words of each font, which together hold all its characters.
+"""
+
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+from enum import Enum, auto
+from functools import cache
+
+import numpy as np
+
+from charrec.data.images.text_layer import TypesetWord
+from charrec.model.reader import UNKNOWN
+from charrec.ocr.decoding import Decoded
+from charrec.ocr.detection import TextLine
+from charrec.ocr.thresholds import THRESHOLDS
+
+# Each character of a font is looked at in this many words, if there are so many.
+_SAMPLES = 2
+# In heights of the text: a word's strip reaches this far past its ends.
+_OVERHANG = 0.25
+# In heights of the text: how far the middle of a character that was read may be off.
+_BOX_ERROR = 0.1
+# A font is broken if more than this share of the characters that can be judged are contradicted.
+_MAX_CONTRADICTED = 0.15
+# It is also broken if less than this share of its known letters and digits are confirmed.
+_MIN_CONFIRMED = 0.5
+# A letter of another script may pass for a Latin one, but not this share of a font's.
+_MAX_DISGUISED = 0.8
+# That share is judged among no fewer letters than this.
+_MIN_FOREIGN = 4
+# The characters of each group count as one, whatever their case and accents.
+_LOOKALIKES = (
+    "o0°øοоσ iıl1|!łιі 3з 6бδ '`‘’′ \"“”″ ,‚ -‐‑‒–—−_ x×хχ *∗ /⁄ .· ^ˆ ~˜∼ aаα bвβьъß cс dđð eеεє "
+    "hнħ kкκ mм nηпπи pрρ rг sѕ tтτ uυμ vν wωш yуγ zζ"
+)
+_FOLDED = {one: group[0] for group in _LOOKALIKES.split() for one in group}
+
+
+class _Verdict(Enum):
+    CONFIRMED = auto()
+    CONTRADICTED = auto()
+    UNSURE = auto()
+
+
+def verified(
+    words: Sequence[TypesetWord],
+    read: Callable[[list[TextLine]], list[Decoded]],
+    classes: Sequence[str],
+    is_light: Callable[[TypesetWord], bool],
+) -> list[TypesetWord]:
+    """The words that can be trusted. `read` reads lines in the pixels of their page."""
+    samples, known = _samples(words), set(map(_folded, classes))
+    texts = read([_strip(word, is_light(word)) for word in samples])
+    seen = defaultdict[int, dict[str, list[_Verdict]]](lambda: defaultdict(list))
+    for word, text in zip(samples, texts, strict=True):
+        for font, character, box in zip(word.fonts, word.text, word.boxes, strict=True):
+            shown = _read_in(text, box[0], box[2], classes)
+            seen[font][character].append(_verdict(character, shown, known))
+    trusted = {(font, one) for font, own in seen.items() for one in _trusted(own, known)}
+    return [word for word in words if trusted.issuperset(zip(word.fonts, word.text, strict=True))]
+
+
+def _samples(words: Sequence[TypesetWord]) -> list[TypesetWord]:
+    """Words with many different characters are taken first, so that few are needed."""
+    counts, samples = Counter[tuple[int, str]](), []
+    for word in sorted(words, key=lambda word: -len(set(word.text))):
+        own = set(zip(word.fonts, word.text, strict=True))
+        if any(counts[one] < _SAMPLES for one in own):
+            counts.update(own)
+            samples.append(word)
+    return samples
+
+
+def _strip(word: TypesetWord, is_light: bool) -> TextLine:
+    level, overhang = word.baseline - word.height / 2, _OVERHANG * word.height
+    left, right = word.boxes[:, 0].min() - overhang, word.boxes[:, 2].max() + overhang
+    return TextLine([[left, level], [right, level]], word.height, is_light, strength=1.0)
+
+
+def _read_in(
+    text: Decoded, left: float, right: float, classes: Sequence[str]
+) -> list[tuple[str, float]]:
+    """The characters that were read between two places, with their probabilities."""
+    middles, error = text.boxes[:, ::2].mean(axis=1), _BOX_ERROR * text.line.height
+    places = np.flatnonzero((left - error < middles) & (middles < right + error))
+    return [(classes[text.labels[n]], float(text.label_probabilities[n])) for n in places]
+
+
+@cache
+def _folded(character: str) -> str:
+    plain = unicodedata.normalize("NFKD", character)[:1].strip().lower() or character
+    return _FOLDED.get(character) or _FOLDED.get(plain, plain)
+
+
+def _verdict(character: str, shown: list[tuple[str, float]], known: set[str]) -> _Verdict:
+    if any(_folded(text) == _folded(character) for text, _ in shown):
+        return _Verdict.CONFIRMED
+    sure = [text for text, own in shown if own >= THRESHOLDS.doubtful_below and text != UNKNOWN]
+    # A rare Latin letter looks like a common one. In the place of two, it is a misnamed ligature.
+    least = 2 if _is_latin(character) and _folded(character) not in known else 1
+    return _Verdict.CONTRADICTED if len(sure) >= least else _Verdict.UNSURE
+
+
+def _is_latin(character: str) -> bool:
+    return unicodedata.name(character, "").startswith("LATIN")
+
+
+def _trusted(verdicts: dict[str, list[_Verdict]], known: set[str]) -> set[str]:
+    """Of one font's characters: none if it is broken, and else all that are not contradicted."""
+    confirmed = {one for one, own in verdicts.items() if _Verdict.CONFIRMED in own}
+    contradicted = {one for one, own in verdicts.items() if _Verdict.CONTRADICTED in own}
+    contradicted -= confirmed
+    judged = {one for one in verdicts if _folded(one) in known or _is_latin(one)}
+    named = {one for one in judged if one.isalnum() and _folded(one) in known}
+    foreign = verdicts.keys() - judged
+    is_broken = (
+        len(contradicted & judged) > _MAX_CONTRADICTED * len(judged)
+        or len(confirmed & named) < _MIN_CONFIRMED * len(named)
+        or len(contradicted & foreign) >= _MAX_DISGUISED * max(len(foreign), _MIN_FOREIGN)
+    )
+    return set() if is_broken else verdicts.keys() - (contradicted & judged)
