@@ -52,7 +52,9 @@ def test_a_long_stack(report, tmp_path):
     picture, costs = table_picture([list("ABCDEF"), *rows], cell=(100, 40)), []
     for count in (100, 1000):
         pages = tmp_path / f"{count}.tif"
-        picture.save(pages, append_images=[picture] * (count - 1), compression="tiff_lzw")
+        picture.save(
+            pages, save_all=True, append_images=[picture] * (count - 1), compression="tiff_lzw"
+        )
         costs.append(cost_of("read", pages, "--stack", "--xlsx", tmp_path / f"{count}.xlsx"))
     few, many = costs
     report("a stack of 1,000 pages: time beside 100", many.seconds / few.seconds, "x", at_most=10.5)
