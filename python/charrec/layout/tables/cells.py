@@ -53,8 +53,8 @@ def read_cells(reader: Reader, analysis: Analysis, contents: Contents) -> dict[P
     answers = {place: [next(placed) for _ in value.tokens] for place, value in values.items()}
     unread = _unread(contents, answers)
     for place, cell in cells.items():
-        has_more = any(map(_is_writing, unread[place])) or _is_struck(contents.ink, answers[place])
-        if has_more or cell.is_cut or cell.overflows:
+        has_more = any(_is_writing(mark, not answers[place]) for mark in unread[place])
+        if has_more or _is_struck(contents.ink, answers[place]) or cell.is_cut or cell.overflows:
             values[place] = values[place].if_intact(MAYBE_CUT)
     return with_minus_signs(values, answers, unread, contents, reader.minus)
 
@@ -158,8 +158,9 @@ def _is_struck(ink: Ink, characters: Sequence[Placed]) -> bool:
     return ink.is_struck(sides, len(characters) == 1)
 
 
-def _is_writing(mark: Mark) -> bool:
-    return mark.is_tall and mark.is_clear
+def _is_writing(mark: Mark, is_alone: bool) -> bool:
+    """Beside a text, a dash may be a piece of a character or of a leader."""
+    return mark.is_clear and (mark.is_tall or (is_alone and mark.is_dash and not mark.is_at_rule))
 
 
 def _may_be_dirt(cell: Content, view: Value) -> bool:

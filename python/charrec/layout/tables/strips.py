@@ -58,5 +58,8 @@ def _band(cell: Content, text_height: float) -> tuple[float, float]:
             median(one.sides.bottom for one in tall),
         )
         return (top + bottom) / 2, min(max(bottom - top, text_height / 2), room)
-    levels = [mark.sides.y for mark in cell.marks if not mark.is_at_rule]
-    return median(levels or [cell.sides.top + room / 2]), min(text_height, room)
+    free = [mark for mark in cell.marks if not mark.is_at_rule]
+    signs: Sequence[Placed | Mark] = (
+        cell.characters or [one for one in free if one.is_clear] or free
+    )
+    return median([one.sides.y for one in signs] or [cell.sides.y]), min(text_height, room)
