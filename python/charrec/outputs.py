@@ -16,6 +16,8 @@ from charrec.files import PathLike
 
 MAKER = "charrec"
 """Written into each picture and workbook, so that it can be told from a user's own."""
+PDF_MARK = f"%{MAKER}\n".encode()
+"""A comment before a PDF's last offset. A program that saves it again adds to it, or drops it."""
 _END_BYTES = 1 << 16
 
 
@@ -56,6 +58,14 @@ WORKBOOK = Kind("a workbook as charrec wrote it", _is_own_workbook)
 PICTURE = Kind(
     "a picture that charrec drew",
     lambda _, content: bool(re.search(rb"charrec|Matplotlib", content)),
+)
+PDF = Kind(
+    "a PDF as charrec wrote it",
+    lambda _, content: bool(re.search(PDF_MARK + rb"startxref\s+\d+\s+%%EOF\s*\Z", content)),
+)
+HOCR = Kind(
+    "hOCR that charrec wrote",
+    lambda _, content: f'<meta name="ocr-system" content="{MAKER}"/>'.encode() in content,
 )
 JOURNAL = Kind("the journal of a sweep", lambda _, content: content.lstrip()[:1] == b"{")
 

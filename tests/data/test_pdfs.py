@@ -1,7 +1,5 @@
 """A PDF's page is drawn as finely as its scan or its print needs."""
 
-import zlib
-
 import numpy as np
 import pytest
 
@@ -9,47 +7,7 @@ import charrec
 from charrec.data.images.pages import only_page
 from charrec.errors import LimitError
 from tests.drawings import typeset
-
-FONT = "/Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>"
-
-
-def stream(entries, content):
-    packed = zlib.compress(content)
-    return f"<<{entries}/Filter/FlateDecode/Length {len(packed)}>>stream\n".encode() + (
-        packed + b"\nendstream"
-    )
-
-
-def image(pixels, entries=""):
-    rows, columns = pixels.shape
-    return stream(
-        f"/Subtype/Image/Width {columns}/Height {rows}/ColorSpace/DeviceGray/BitsPerComponent 8"
-        + entries,
-        pixels.tobytes(),
-    )
-
-
-def pdf(size, content, *others, entries=""):
-    """One page. The other objects are numbered from 5, and are named /X5 and so on."""
-    names = "".join(f"/X{n} {n} 0 R" for n in range(5, 5 + len(others)))
-    objects = [
-        b"<</Type/Catalog/Pages 2 0 R>>",
-        b"<</Type/Pages/Kids[3 0 R]/Count 1>>",
-        f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 {size[0]} {size[1]}]/Contents 4 0 R{entries}"
-        f"/Resources<<{FONT}/XObject<<{names}>>>>>>".encode(),
-        stream("", content.encode()),
-        *others,
-    ]
-    body = b"".join(b"%d 0 obj\n%b\nendobj\n" % pair for pair in enumerate(objects, 1))
-    return b"%PDF-1.7\n" + body + b"trailer\n<</Root 1 0 R>>\n%%EOF\n"
-
-
-def placed(name, width, height, bottom=0):
-    return f"q {width} 0 0 {height} 0 {bottom} cm /{name} Do Q "
-
-
-def text(size, words="48263", mode=0):
-    return f"BT {mode} Tr /F {size} Tf 10 10 Td ({words}) Tj ET "
+from tests.pdfs import image, pdf, placed, stream, text
 
 
 def dpi_of(content):

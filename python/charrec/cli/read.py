@@ -1,9 +1,10 @@
 """charrec read"""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Protocol
 
 import typer
 
@@ -13,6 +14,7 @@ from charrec.cli.progress import progress_bar
 from charrec.document.export import (
     CsvExporter,
     Exporter,
+    HocrExporter,
     JsonExporter,
     TextExporter,
     WorkbookExporter,
@@ -65,6 +67,12 @@ def command(
     xlsx: Annotated[
         Path | None, shared.option("write the rows as a workbook", "FILE", group="Output")
     ] = None,
+    pdf: Annotated[
+        Path | None, shared.option("write the pages as a searchable PDF", "FILE", group="Output")
+    ] = None,
+    hocr: Annotated[
+        Path | None, shared.option("write the words and boxes as hOCR", "FILE", group="Output")
+    ] = None,
     json: Annotated[
         bool, shared.option("print a JSON line a page", None, "--json", group="Output")
     ] = False,
@@ -79,12 +87,17 @@ def command(
     shared.check_csv(csv, json)
     if xlsx and xlsx.suffix.lower() != ".xlsx":
         raise OptionError(f"--xlsx {xlsx}: end the name in .xlsx")
-    shared.check_outputs([model_path, *job.files], csv=csv, other=[(xlsx, outputs.WORKBOOK)])
+    if pdf and pdf.suffix.lower() != ".pdf":
+        raise OptionError(f"--pdf {pdf}: end the name in .pdf")
+    other = [(xlsx, outputs.WORKBOOK), (pdf, outputs.PDF), (hocr, outputs.HOCR)]
+    shared.check_outputs([model_path, *job.files], csv=csv, other=other)
 
     is_batch = len(job.sources) > 1
-    workbook, faults = WorkbookExporter(is_batch), _Faults()
-    with limit_threads(threads), output.text_writer(csv) as write_csv:
-        exporters: list[Exporter] = [workbook] if xlsx else []
+    whole_files, faults = _whole_files(xlsx, pdf, is_batch), _Faults()
+    with limit_threads(threads), output.text_writer(csv) as write_csv, ExitStack() as closing:
+        exporters: list[Exporter] = [*whole_files.values()]
+        if hocr:
+            exporters.append(closing.enter_context(_hocr_file(hocr)))
         if csv:
             exporters.append(CsvExporter(write_csv, is_batch))
         if json or not exporters:
@@ -92,11 +105,34 @@ def command(
         done = (_export_stacks if reader.is_stacking else _export_pages)(job, exporters, faults)
         if not done:
             raise typer.Exit(2)
-    if xlsx:
-        files.write(xlsx, workbook.content())
-    for path in filter(None, (xlsx, annotate)):
+    for file, exporter in whole_files.items():
+        files.write(file, exporter.content())
+    for path in filter(None, (xlsx, pdf, hocr, annotate)):
         output.note(f"Wrote {path}")
     shared.exit_for_faults(faults.count, done)
+
+
+class _WholeFile(Exporter, Protocol):
+    def content(self) -> bytes: ...
+
+
+def _whole_files(xlsx: Path | None, pdf: Path | None, is_batch: bool) -> dict[Path, _WholeFile]:
+    """Those that can be written only once all pages are read."""
+    exporters: dict[Path, _WholeFile] = {xlsx: WorkbookExporter(is_batch)} if xlsx else {}
+    if pdf:
+        # Only a PDF pays for loading PDFium and fontTools.
+        from charrec.document.export.searchable import PdfExporter
+
+        exporters[pdf] = PdfExporter()
+    return exporters
+
+
+@contextmanager
+def _hocr_file(path: Path) -> Iterator[Exporter]:
+    with files.replacing(path) as file:
+        exporter = HocrExporter(lambda text: file.write(text.encode()))
+        yield exporter
+        exporter.close()
 
 
 class _Faults:

@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from charrec import files
+from charrec import files, outputs
 from charrec.document import export
 from charrec.document.page import Page
 from charrec.document.table import Table, Tables
@@ -20,6 +20,10 @@ from charrec.files import PathLike
 
 if TYPE_CHECKING:
     import polars as pl
+
+
+# A file with such a suffix is often a user's own, so it is replaced only if charrec wrote it.
+_GUARDED = {"hocr": outputs.HOCR, "pdf": outputs.PDF}
 
 
 @dataclass(frozen=True, repr=False)
@@ -57,7 +61,7 @@ class Document:
         return frames.of_table(self.tables[table])
 
     def to_bytes(self, kind: str) -> bytes:
-        """The content of a file that ends in txt, csv, xlsx or json."""
+        """The content of a file that ends in txt, csv, xlsx, json, hocr or pdf."""
         if kind not in export.EXPORTERS:
             raise OptionError(f"the kinds of export are {listing(export.EXPORTERS)}")
         is_batch = len(self.pages) + len(self.faults) > 1
@@ -65,8 +69,12 @@ class Document:
 
     def save(self, path: PathLike) -> None:
         """In the kind of file that its suffix names."""
+        kind = Path(path).suffix.lower().removeprefix(".")
+        if kind in _GUARDED:
+            sources = (page.source for page in self.pages if isinstance(page.source, Path))
+            outputs.check([(path, _GUARDED[kind])], sources)
         with naming(path):
-            content = self.to_bytes(Path(path).suffix.lower().removeprefix("."))
+            content = self.to_bytes(kind)
         files.write(path, content)
 
     @classmethod
@@ -79,6 +87,8 @@ class Document:
                 lines = content.decode(json.detect_encoding(content)).split("\n")
                 parts = [json.loads(line) for line in lines if line.strip()]
                 pages = [Page.from_dict(one) for one in parts if export.STACKS not in one]
+                paths = {page.file: Path(page.file).absolute() for page in pages}
+                pages = [replace(page, source=paths[page.file]) for page in pages]
                 stacks = (
                     Tables.from_dict(one[export.STACKS]) for one in parts if export.STACKS in one
                 )

@@ -1,7 +1,7 @@
 """One page: where it came from, and what was read on it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any, Self
 
@@ -31,6 +31,8 @@ class Page:
     """Whether only its largest text was kept, as from the photo of a meter."""
     taken: datetime | None = None
     """When such a photo was taken, if its file says."""
+    source: Any = field(default=None, compare=False, repr=False)
+    """The path, bytes or pixels that it was read from. A searchable PDF is made of them."""
 
     def __post_init__(self) -> None:
         if not isinstance(self.content, Reading):

@@ -12,6 +12,7 @@ import numpy as np
 from charrec.arrays import Flags, Floats
 from charrec.data.images.pages import PageImage
 from charrec.document.text import Reading
+from charrec.layout.direction import in_writing_direction
 from charrec.ocr.analysis import Analysis, in_rows
 from charrec.ocr.decoding import Decoded
 from charrec.ocr.reader import Reader
@@ -57,7 +58,7 @@ def read_text(reader: Reader, page: PageImage) -> Reading:
 
 def text_in(reader: Reader, analysis: Analysis) -> Reading:
     """The running text of a page."""
-    return reader.reading(in_reading_order(analysis, reader.model.classes))
+    return in_writing_direction(reader.reading(in_reading_order(analysis, reader.model.classes)))
 
 
 def in_reading_order(analysis: Analysis, classes: Sequence[str]) -> Analysis:

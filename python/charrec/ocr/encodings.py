@@ -34,8 +34,9 @@ _MAX_DISGUISED = 0.8
 _MIN_FOREIGN = 4
 # The characters of each group count as one, whatever their case and accents.
 _LOOKALIKES = (
-    "o0°øοоσ iıl1|!łιі 3з 6бδ '`‘’′ \"“”″ ,‚ -‐‑‒–—−_ x×хχ *∗ /⁄ .· ^ˆ ~˜∼ aаα bвβьъß cс dđð eеεє "
-    "hнħ kкκ mм nηпπи pрρ rг sѕ tтτ uυμ vν wωш yуγ zζ"
+    "o0°øοоσ iıl1|!łιі 3з 6бδ '`‘’′ \"“”″ ,‚ -‐‑‒–—−_ x×хχ "  # noqa: RUF001
+    "*∗ /⁄ .· ^ˆ ~˜∼ aаα bвβьъß cс dđð eеεє "  # noqa: RUF001
+    "hнħ kкκ mм nηпπи pрρ rг sѕ tтτ uυμ vν wωш yуγ zζ"  # noqa: RUF001
 )
 _FOLDED = {one: group[0] for group in _LOOKALIKES.split() for one in group}
 

@@ -19,7 +19,7 @@ _SAME_LINE = 0.25
 # In pixels: the blur of a character reaches this far past its box.
 _BLUR = 2
 # What a pattern or an alphabet takes typographic signs for.
-_PLAIN = str.maketrans("‐‑‒–−‘’“”", "-----''\"\"")
+_PLAIN = str.maketrans("‐‑‒–−‘’“”", "-----''\"\"")  # noqa: RUF001
 
 
 def remainder(picture: Image.Image, layer: TextLayer) -> Image.Image:

@@ -3,9 +3,10 @@
 import io
 import os
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache
+from dataclasses import replace
+from functools import cache, partial
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 from charrec import outputs
 from charrec.data.images.pages import PageImage
@@ -42,21 +43,20 @@ class Job:
 
     def pages(self, progress: Progress | None, on_fault: OnFault) -> Iterator[Page]:
         """In order, as they are read. None is kept."""
-        return (page for _, page in self._first_pass(self.sources, progress, on_fault))
+        return (page for _, page in self._first_pass(progress, on_fault))
 
     def document(self, progress: Progress | None, on_fault: OnFault) -> Document:
         if not self._reader.is_stacking:
             return Document(tuple(self.pages(progress, on_fault)))
         from charrec.reading.stacks import outvoted, stack_pages
 
-        sources = [_Rereadable(one) if _is_binary_file(one) else one for one in self.sources]
-        pages = dict(self._first_pass(sources, progress, on_fault))
+        pages = dict(self._first_pass(progress, on_fault))
         votes = outvoted(pages)
 
         def mend(place: Place, image: PageImage) -> Page:
             return self._drawn(place, self._reader.mended(pages[place], image, votes[place]), image)
 
-        for done, (place, page) in enumerate(each_page(sources, mend, only=votes), 1):
+        for done, (place, page) in enumerate(each_page(self.sources, mend, only=votes), 1):
             if progress:
                 progress(len(pages) + done, len(pages) + len(votes))
             if isinstance(page, CharrecError):
@@ -66,14 +66,18 @@ class Job:
         return stack_pages(list(pages.values()))
 
     def _first_pass(
-        self, sources: Sequence[Any], progress: Progress | None, on_fault: OnFault
+        self, progress: Progress | None, on_fault: OnFault
     ) -> Iterator[tuple[Place, Page]]:
-        def read(place: Place, image: PageImage) -> Page:
-            return self._drawn(place, self._reader(place, image), image)
+        # The working folder may change before a page is saved.
+        kept = [one.absolute() if isinstance(one, Path) else one for one in self.sources]
 
-        for done, (place, page) in enumerate(each_page(sources, read), 1):
+        def read(place: Place, image: PageImage) -> Page:
+            page = replace(self._reader(place, image), source=kept[place.source])
+            return self._drawn(place, page, image)
+
+        for done, (place, page) in enumerate(each_page(self.sources, read), 1):
             if progress:
-                unopened = len(sources) - place.source - 1
+                unopened = len(self.sources) - place.source - 1
                 progress(done, done + (place.pages - place.page - 1) + unopened)
             if isinstance(page, CharrecError):
                 on_fault(page)
@@ -94,8 +98,13 @@ class Job:
 class _Rereadable:
     """An open file that gives its whole content at every read, as a pipe would not."""
 
-    def __init__(self, file: BinaryIO) -> None:
-        self.name, self.read = getattr(file, "name", None), cache(file.read)
+    def __init__(self, name: object, read: Callable[[int], bytes]) -> None:
+        self.name, self.read = name, cache(read)
+
+
+def _read_pipe(path: Path, limit: int) -> bytes:
+    with path.open("rb") as file:
+        return file.read(limit)
 
 
 def _is_binary_file(source: Any) -> bool:
@@ -103,4 +112,11 @@ def _is_binary_file(source: Any) -> bool:
 
 
 def _expanded(source: Any) -> list[Any]:
-    return files_to_read([Path(source)]) if isinstance(source, str | os.PathLike) else [source]
+    if isinstance(source, str | os.PathLike):
+        return [
+            _Rereadable(path, partial(_read_pipe, path)) if path.is_fifo() else path
+            for path in files_to_read([Path(source)])
+        ]
+    if _is_binary_file(source):
+        return [_Rereadable(getattr(source, "name", None), source.read)]
+    return [source]

@@ -3,11 +3,11 @@
 import io
 import os
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from datetime import datetime
 from pathlib import Path
-from typing import Any, BinaryIO, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple, Protocol
 
 from PIL import Image
 
@@ -17,9 +17,12 @@ from charrec.data.images.text_layer import TextLayer
 from charrec.errors import DataError, LimitError, naming, parsing
 from charrec.files import PathLike
 
+if TYPE_CHECKING:
+    from pypdfium2 import PdfDocument
+
 MAX_PAGES = 20_000
 # PDFium cannot be used from two threads at once.
-_PDF_LOCK = threading.RLock()
+PDF_LOCK = threading.RLock()
 
 
 class PageImage(NamedTuple):
@@ -54,6 +57,9 @@ class PageFile(Protocol):
     def __len__(self) -> int: ...
 
     def page(self, index: int) -> PageImage: ...
+
+    def append_to(self, target: "PdfDocument", indices: Sequence[int]) -> None:
+        """Some of its pages as they are, to a PDF. The caller holds `PDF_LOCK`."""
 
 
 def is_page_file(path: PathLike) -> bool:
@@ -127,10 +133,17 @@ class _Pixels:
     def page(self, index: int) -> PageImage:
         return PageImage(pictures.upright(pictures.as_picture(self._pixels)))
 
+    def append_to(self, target: "PdfDocument", indices: Sequence[int]) -> None:
+        from charrec.data.images import scans
+
+        for index in indices:
+            scans.append_picture(target, self.page(index).picture)
+
 
 class _Frames:
-    def __init__(self, picture: Image.Image) -> None:
-        self._picture, self._frames = picture, pictures.page_frames(picture)
+    def __init__(self, file: BinaryIO) -> None:
+        self._file, self._picture = file, pictures.open_picture(file)
+        self._frames = pictures.page_frames(self._picture)
 
     def __len__(self) -> int:
         return len(self._frames)
@@ -145,11 +158,24 @@ class _Frames:
                 upright.copy() if is_shared else upright, taken=pictures.time_taken(self._picture)
             )
 
+    def append_to(self, target: "PdfDocument", indices: Sequence[int]) -> None:
+        from charrec.data.images import scans
+
+        stored = self._picture
+        for index in indices:
+            picture, dpi = self.page(index).picture, float(max(stored.info.get("dpi", [0])))
+            if stored.format in ("JPEG", "MPO") and stored.mode in ("L", "RGB"):
+                self._file.seek(0)
+                jpeg = self._file.read()
+                scans.append_jpeg(target, jpeg, picture.size, pictures.orientation(stored), dpi)
+            else:
+                scans.append_picture(target, picture, dpi)
+
 
 @contextmanager
 def _frames(file: BinaryIO) -> Iterator[PageFile]:
     with pictures.decoding():
-        document = _Frames(pictures.open_picture(file))
+        document = _Frames(file)
     yield document
 
 
@@ -163,16 +189,22 @@ class _Pdf:
     def page(self, index: int) -> PageImage:
         from charrec.data.images.pdf import BOX_DPI, draw_page
 
-        with _PDF_LOCK, parsing("a whole PDF", self._error):
+        with PDF_LOCK, parsing("a whole PDF", self._error):
             picture, dpi, text = draw_page(self._document, index)
         return PageImage(picture, BOX_DPI / dpi, text=text)
+
+    def append_to(self, target: "PdfDocument", indices: Sequence[int]) -> None:
+        # Loading a page gives an appearance to the form fields that lack one.
+        for index in indices:
+            self._document[index].close()
+        target.import_pages(self._document, list(indices))
 
 
 @contextmanager
 def _pdf(file: BinaryIO) -> Iterator[PageFile]:
     import pypdfium2
 
-    with _PDF_LOCK, parsing("a PDF that opens without a password", pypdfium2.PdfiumError):
+    with PDF_LOCK, parsing("a PDF that opens without a password", pypdfium2.PdfiumError):
         opened = pypdfium2.PdfDocument(file)
         # Without this, what was typed into a form's fields is not drawn.
         opened.init_forms()
@@ -180,5 +212,5 @@ def _pdf(file: BinaryIO) -> Iterator[PageFile]:
     try:
         yield document
     finally:
-        with _PDF_LOCK:
+        with PDF_LOCK:
             opened.close()

@@ -17,7 +17,7 @@ from charrec.image import MAX_PIXELS
 
 # Boxes count this many pixels to the inch, and an ordinary page is drawn so.
 BOX_DPI = 300
-_POINTS_PER_INCH = 72
+POINTS_PER_INCH = 72
 # A larger page is drawn with this many pixels, unless something on it needs more.
 _USUAL_PIXELS = 12_000_000
 # In pixels: the least size of type, at which its digits are about 14 high.
@@ -49,7 +49,7 @@ def draw_page(
 ) -> tuple[Image.Image, float, TextLayer | None]:
     """In RGB, with its pixels to the inch, and the text that it shows."""
     source = _source(document, index)
-    units_per_inch = _POINTS_PER_INCH / _user_unit(source)
+    units_per_inch = POINTS_PER_INCH / _user_unit(source)
     page = document[index]
     try:
         contents = _contents(page)
@@ -145,11 +145,11 @@ def _resolution(contents: _Contents, size: tuple[float, float], units_per_inch: 
         # A photo saved at 72 dpi is a huge page, and what is drawn on it is as large.
         needs.append(usual if scans else BOX_DPI)
     if contents.smallest_type < math.inf:
-        inches = max(contents.smallest_type / units_per_inch, _SMALLEST_TYPE / _POINTS_PER_INCH)
+        inches = max(contents.smallest_type / units_per_inch, _SMALLEST_TYPE / POINTS_PER_INCH)
         needs += [usual, _LEGIBLE_SIZE / inches]
 
     most = math.sqrt(MAX_PIXELS / (width * height))
-    if most < min(max(needs), _POINTS_PER_INCH):
+    if most < min(max(needs), POINTS_PER_INCH):
         raise LimitError(
             f"a page of {width:.0f} by {height:.0f} inches is over the limit of "
             f"{MAX_PIXELS // 10**6} megapixels at 72 dpi"

@@ -90,7 +90,7 @@ def upright(picture: Image.Image, factor: int = 1) -> Image.Image:
     factor //= round(width / picture.width)
     flat = _opaque(picture)
     flat = _with_square_pixels(flat.reduce(factor) if factor > 1 else flat, picture)
-    turn = _TRANSPOSES.get(_orientation(picture))
+    turn = _TRANSPOSES.get(orientation(picture))
     return flat if turn is None else flat.transpose(turn)
 
 
@@ -106,7 +106,7 @@ def time_taken(picture: Image.Image) -> datetime | None:
         return None
 
 
-def _orientation(picture: Image.Image) -> int:
+def orientation(picture: Image.Image) -> int:
     """Broken metadata does not spoil good pixels."""
     try:
         return int(picture.getexif().get(_ORIENTATION, 1))

@@ -12,6 +12,7 @@ from charrec.document.export.exporters import (
     WorkbookExporter,
     Write,
 )
+from charrec.document.export.hocr import HocrExporter
 from charrec.document.page import Page
 from charrec.document.table import Tables
 
@@ -20,6 +21,7 @@ __all__ = [
     "STACKS",
     "CsvExporter",
     "Exporter",
+    "HocrExporter",
     "JsonExporter",
     "TextExporter",
     "WorkbookExporter",
@@ -62,11 +64,28 @@ def _workbook(pages: Sequence[Page], stacks: Tables | None, is_batch: bool) -> b
     return exporter.content()
 
 
+def _hocr(pages: Sequence[Page], stacks: Tables | None, is_batch: bool) -> bytes:
+    parts: list[str] = []
+    _feed(exporter := HocrExporter(parts.append), pages, stacks)
+    exporter.close()
+    return "".join(parts).encode()
+
+
+def _pdf(pages: Sequence[Page], stacks: Tables | None, is_batch: bool) -> bytes:
+    # Only a PDF pays for loading PDFium and fontTools.
+    from charrec.document.export.searchable import PdfExporter
+
+    _feed(exporter := PdfExporter(), pages, stacks)
+    return exporter.content()
+
+
 EXPORTERS: dict[str, Callable[[Sequence[Page], Tables | None, bool], bytes]] = {
     "txt": partial(_encoded, TextExporter, "utf-8"),
     # Without a byte-order mark, Excel garbles € and °.
     "csv": partial(_encoded, CsvExporter, "utf-8-sig"),
     "xlsx": _workbook,
     "json": partial(_encoded, JsonExporter, "utf-8"),
+    "hocr": _hocr,
+    "pdf": _pdf,
 }
 """By suffix. Each makes a whole file of the pages and their stacks, as a batch or not."""
