@@ -34,6 +34,7 @@ bundled: $(VENV)/with-dev
 	$(BIN)/python -m recipes.characters
 	$(BIN)/python -m recipes.encoder
 	$(BIN)/python -m recipes.language
+	$(BIN)/python -m recipes.grid
 	$(BIN)/python -m recipes.reader --seed $(SEED)
 	$(BIN)/python -m recipes.reader.calibration
 

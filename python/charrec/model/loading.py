@@ -20,6 +20,7 @@ BUNDLED = "bundled"
 CHARACTERS_FILE = Path(__file__).with_name("bundled") / "characters.charrec"
 READER_FILE = CHARACTERS_FILE.with_name("reader.charrec")
 LANGUAGE_FILE = CHARACTERS_FILE.with_name("language.npy")
+GRID_FILE = CHARACTERS_FILE.with_name("grid.safetensors")
 # A file that is no safetensors, JSON that is not of the schema, or arrays that do not fit it.
 _SIGNS_OF_DAMAGE = (SafetensorError, ValueError, LookupError, TypeError, ArithmeticError)
 
