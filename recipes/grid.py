@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 
 from charrec.arrays import Flags, Floats, Indices, Rows
-from charrec.layout.tables.geometry import ROW_REACH
+from charrec.layout.tables.geometry.blocks import ROW_REACH
 from charrec.layout.tables.geometry.borders import CROSSED, MERGED, PARTS, border_features
 from charrec.layout.tables.geometry.extents import Slices
 from charrec.layout.tables.geometry.judges import Judges, classifier

@@ -177,3 +177,14 @@ def test_the_heading_of_a_section_does_not_end_the_table(heading):
     typeset.fill(rows, XS, ys)
     [grid] = grids_of(typeset)
     assert grid.intact.shape == (7, 4)
+
+
+@pytest.mark.parametrize("gap", [50, 80, 130])
+def test_two_frames_with_the_same_columns_are_two_tables(gap):
+    typeset = Typeset(900, 640)
+    for top in (40, 248 + gap):
+        ys = range(top, top + 209, 52)
+        typeset.rule(XS, ys)
+        typeset.fill(ROWS[:4], XS, ys)
+    typeset.write("Next week" * (gap > 50), XS[0], 220 + gap)
+    assert [grid.intact.shape for grid in grids_of(typeset)] == [(4, 4)] * 2

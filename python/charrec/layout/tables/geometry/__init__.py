@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from charrec.arrays import Flags, Floats, Grey
+from charrec.layout.tables.geometry.blocks import ROW_REACH, blocks_of
 from charrec.layout.tables.geometry.borders import MERGED, border_features, enclosed, spans_of
 from charrec.layout.tables.geometry.extents import INSIDE, Slices
 from charrec.layout.tables.geometry.glyphs import Writing
@@ -20,9 +21,6 @@ from charrec.layout.tables.geometry.sheet import Sheet, flattened
 from charrec.network import Network
 from charrec.ocr.analysis import Analysis
 from charrec.ocr.tokens import Token
-
-ROW_REACH = 4
-"""In heights of the text: once its columns are known, a table may gain rows this far away."""
 
 
 class CellGrid(NamedTuple):
@@ -37,15 +35,6 @@ class CellGrid(NamedTuple):
     text_height: float
     is_light: bool
     """Whether the ink is lighter than its ground."""
-
-
-class _Block(NamedTuple):
-    """A stretch of the page that holds a table, or several side by side."""
-
-    top: float
-    bottom: float
-    separators: Separators
-    columns: Choice
 
 
 def find_grids(
@@ -77,7 +66,7 @@ def grids_in(
 def _grids(sheet: Sheet, judges: Judges, vote: Floats | None) -> list[CellGrid]:
     if not len(sheet.glyphs.middles):
         return []
-    blocks, grids, free = _blocks(sheet, judges), list[CellGrid](), -np.inf
+    blocks, grids, free = blocks_of(sheet, judges), list[CellGrid](), -np.inf
     limits = [*(block.top for block in blocks[1:]), np.inf]
     for (top, bottom, separators, columns), below in zip(blocks, limits, strict=False):
         around = sheet.within(1, max(top - ROW_REACH, free), min(bottom + ROW_REACH, below))
@@ -89,45 +78,11 @@ def _grids(sheet: Sheet, judges: Judges, vote: Floats | None) -> list[CellGrid]:
         columns = columns if vote is None else with_vote(columns, vote)
         around = around.within(0, *columns.kept[[0, -1]])
         if len(around.glyphs.middles):
-            rows = _chosen(Separators(around, 1, columns.kept), judges.rows)
+            rows = Separators(around, 1, columns.kept).chosen(judges.rows)
             if grid := _grid(around, columns, rows, judges.borders):
                 grids.append(grid)
                 free = min(rows.kept[-1], below)
     return grids
-
-
-def _blocks(sheet: Sheet, judges: Judges) -> list[_Block]:
-    def block(top: float, bottom: float) -> _Block:
-        separators = Separators.of_columns(sheet.within(1, top, bottom))
-        return _Block(top, bottom, separators, _chosen(separators, judges.columns))
-
-    slices, blocks = Slices(sheet), list[_Block]()
-    for run in slices.runs(judges.slices.predict(slices.features())[:, INSIDE].astype(float)):
-        own = block(*run)
-        if blocks and _continues(sheet, blocks[-1], own):
-            own = block(blocks.pop().top, own.bottom)
-        if len(own.columns.kept) > 1:
-            blocks.append(own)
-    return blocks
-
-
-def _continues(sheet: Sheet, above: _Block, below: _Block) -> bool:
-    """Whether the same columns go on, as after the heading of a section, with no rule between."""
-    old, new = above.columns.kept, below.columns.kept
-    if below.top - above.bottom > ROW_REACH or len(old) != len(new):
-        return False
-    between = np.arange(above.bottom, below.top + 1 / 2, 1 / 2)
-    is_closed = sheet.rulings[1].is_drawn(between, old[0], old[-1]).any()
-    return bool((old[:-1] < new[1:]).all() and (new[:-1] < old[1:]).all() and not is_closed)
-
-
-def _chosen(separators: Separators, judge: Network) -> Choice:
-    return choose(
-        separators.places,
-        lambda is_kept: separators.probabilities(
-            judge.predict(separators.features(is_kept)), is_kept
-        ),
-    )
 
 
 def _gutters(separators: Separators, columns: Choice, judge: Network) -> list[float]:

@@ -8,7 +8,9 @@ from charrec.layout.tables.geometry.judges import FAR, squashed, table_of
 from charrec.layout.tables.geometry.lanes import Lanes, Side
 from charrec.layout.tables.geometry.proposals import gaps, proposals
 from charrec.layout.tables.geometry.rules import RESOLUTION
+from charrec.layout.tables.geometry.selection import Choice, choose
 from charrec.layout.tables.geometry.sheet import Sheet
+from charrec.network import Network
 
 NONE, SEPARATOR, BETTER, BEFORE_GUTTER = range(4)
 """The classes of a proposal. It is `BETTER` if a neighbour stands for the same separator, but less
@@ -38,6 +40,12 @@ class Separators:
     def of_columns(cls, sheet: Sheet) -> "Separators":
         top, bottom = sheet.window[:, 1]
         return cls(sheet, 0, np.r_[top, gaps(sheet.glyphs, 1), bottom])
+
+    def chosen(self, judge: Network) -> Choice:
+        return choose(
+            self.places,
+            lambda is_kept: self.probabilities(judge.predict(self.features(is_kept)), is_kept),
+        )
 
     def features(self, is_kept: Flags) -> Floats:
         """For every proposal, as if it stood between the nearest other ones that are kept."""
