@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import fastexcel
 import pytest
 from PIL import Image, ImageDraw
 
@@ -126,6 +127,44 @@ def test_a_separator_that_a_comb_prints_is_kept(
     assert digits or not cell.doubtful
 
 
+@pytest.mark.parametrize(
+    ("seed", "template", "digits", "pattern", "value"),
+    [
+        (0, "## ## ####", "23042026", "date", "23/04/2026"),
+        (1, "## ## ####", " 3 42026", "date", "3/4/2026"),
+        (2, "########", "23042026", "date", "23/04/2026"),
+        (3, "########", "20260423", "date", "2026/04/23"),
+        (4, "## ## ####", "23042026", r"\d\d\.\d\d\.\d{4}", "23.04.2026"),
+        (5, "## ## ####", "23042026", r"\d+", "23042026"),
+        (6, "####", "2345", "time", "23:45"),
+    ],
+)
+def test_a_comb_that_prints_no_separators_takes_its_patterns(
+    seed, template, digits, pattern, value
+):
+    form = Column(seed)
+    page, box = form.comb(template, digits)
+    reference = form.comb(template, "52637485" if seed % 2 else "")[0]
+    cell = form.read(page, reference, [box], pattern)["f0"]
+    assert cell.text == value
+    assert cell.confidence > 0.6
+
+
+def test_a_combs_date_is_a_date_in_the_workbook():
+    form = Column(0)
+    page, box = form.comb("## ## ####", "23042026")
+    path = save_boxes(form.comb("## ## ####")[0], [box], "date")
+    charrec.read_document(page, form=path).save("out.xlsx")
+    assert fastexcel.read_excel("out.xlsx").load_sheet(0).to_polars()["f0"][0].day == 23
+
+
+def test_digits_outside_a_comb_are_no_sure_date():
+    form = Column(0)
+    cell = form.read(form.page(["23042026"]), pattern="date")["f0"]
+    assert cell.doubtful
+    assert cell.alternatives[0][0] == "23042026"
+
+
 def test_a_pattern_that_has_no_place_for_a_printed_point_gives_doubt():
     form = Column(0)
     page, box = form.comb("###.##", "69379")
@@ -178,8 +217,10 @@ def test_a_like_frame_with_other_labels_is_another_form(seed, reference, labels)
 def test_words_that_were_filled_in_on_the_reference_are_not_its_wording(seed):
     form = Column(seed)
     reference = form.page(["Margaret", "Hill Street", "Northampton", "England", "Baker"])
-    page = form.page(["Jonathan", "Mill Road", "Aberdeen", "Scotland", "Teacher"])
-    assert sure(form.read(page, reference, form.boxes[:1], None)) == ["Jonathan"]
+    page = form.page(["Bernard", "Mill Road", "Aberdeen", "Scotland", "Teacher"])
+    fields = form.read(page, reference, form.boxes[:1], None)
+    assert fields.is_this_form
+    assert fields["f0"].text == "Bernard"
 
 
 def test_an_empty_ring_is_not_a_sure_nought():

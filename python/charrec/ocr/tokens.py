@@ -1,7 +1,7 @@
 """Characters that have been read, before they are put together into values."""
 
 from collections.abc import Iterable, Sequence
-from itertools import pairwise, starmap
+from itertools import pairwise, starmap, zip_longest
 from typing import NamedTuple
 
 import numpy as np
@@ -81,6 +81,12 @@ def columns_of(tokens: Sequence[Token], space: int) -> Singles:
     Where layout has parted two tokens or joined them against the recogniser's view, the columns
     are changed to agree. `space` is the class of the space.
     """
+    # A mark that only a pattern has put in has the place of the next token, and no columns.
+    tokens = [
+        one
+        for one, after in zip_longest(tokens, tokens[1:])
+        if not (after and after.source is one.source and after.place == one.place)
+    ]
     parts: list[Singles] = []
     for number, token in enumerate(tokens):
         start, end = token.source.spans[token.place].tolist()

@@ -15,6 +15,7 @@ from charrec.document.box import Box
 from charrec.layout.forms import separators
 from charrec.layout.forms.alignment import Reference
 from charrec.layout.forms.boxes import empty_boxes, lie_within
+from charrec.layout.forms.comb import Comb
 from charrec.layout.forms.form import Field
 from charrec.layout.forms.ink import Ink, Stencil
 from charrec.layout.forms.overflow import is_crossed, run_on
@@ -78,6 +79,7 @@ class FieldReader:
         ]
         self._stencil = Stencil(reference, box, self._unit, cells)
         self._separators = separators.find_separators(self._stencil, box, self._unit)
+        self._comb = Comb(self._stencil.rules, box, self._unit)
         self._is_filled_in = any(
             piece.height > _STRAY_HEIGHT * self._unit and self._stencil.core.holds(*piece.middle)
             for piece in self._stencil.loose.pieces()
@@ -102,7 +104,9 @@ class FieldReader:
         if (area := self._extent(lines, ink)) != box:
             area = self._extent(lines, self._wide_stencil.ink(grey, to_page))
             crop, is_unsure = self._crop(grey, to_page, area), True
-        marks = [one._replace(area=crop.patch.inward(one.area)) for one in printed]
+        marks = [
+            one._replace(area=crop.patch.inward(one.area)) for one in printed or self._implied(crop)
+        ]
         rows = [
             kept for row in crop.rows if (kept := separators.without(row, marks, self._classes))
         ]
@@ -152,6 +156,11 @@ class FieldReader:
         is_inside |= is_minus & (lefts < area.left) & (area.left < rights)
         is_inside &= _is_level(text, area) & ~lie_within(text.boxes, empty)
         return text.take(np.flatnonzero(is_inside))
+
+    def _implied(self, crop: _Crop) -> list[Separator]:
+        pattern = self._field.constraints.pattern
+        text = self._reader.analyse.spelt(list(chain(*crop.rows)))
+        return self._comb.separators(pattern, text) if pattern and text else []
 
     def _unclaimed(self, ink: Ink) -> list[Area]:
         """The writing outside every box."""
