@@ -1,6 +1,6 @@
 """The characters of a draft, and the mistakes that a reader makes in them."""
 
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -24,7 +24,8 @@ class Characters(NamedTuple):
     """The table, the row and the column of each; -1 outside all tables."""
 
     def take(self, which: Flags | Indices) -> Self:
-        return self._make(field[which] for field in self)
+        fields: list[Any] = [field[which] for field in self]
+        return type(self)(*fields)
 
 
 def set_in_type(draft: Draft) -> Characters:

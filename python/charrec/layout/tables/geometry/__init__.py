@@ -12,10 +12,9 @@ import numpy as np
 from charrec.arrays import Flags, Floats, Grey
 from charrec.layout.tables.geometry.blocks import ROW_REACH, blocks_of
 from charrec.layout.tables.geometry.borders import MERGED, border_features, enclosed, spans_of
-from charrec.layout.tables.geometry.extents import INSIDE, Slices
 from charrec.layout.tables.geometry.glyphs import Writing
 from charrec.layout.tables.geometry.judges import Judges, bundled_judges
-from charrec.layout.tables.geometry.selection import Choice, choose, intact, with_vote
+from charrec.layout.tables.geometry.selection import Choice, intact, with_vote
 from charrec.layout.tables.geometry.separators import BEFORE_GUTTER, Separators
 from charrec.layout.tables.geometry.sheet import Sheet, flattened
 from charrec.network import Network

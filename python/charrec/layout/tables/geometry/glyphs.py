@@ -3,7 +3,7 @@
 import unicodedata
 from collections.abc import Sequence
 from itertools import groupby
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -98,7 +98,8 @@ class Glyphs(NamedTuple):
         )
 
     def take(self, which: Flags | Indices) -> Self:
-        return self._make(field[which] for field in self)
+        fields: list[Any] = [field[which] for field in self]
+        return type(self)(*fields)
 
     def stretches(self, axis: int) -> tuple[Floats, Floats]:
         """The start and the end of each along an axis, which is 0 for x and 1 for y."""
