@@ -29,8 +29,10 @@ class Evidence(NamedTuple):
     bias: float
     probability: float
     """The logit of its text's probability among all whole texts."""
-    unweighed: float
-    """The log of the probability that its text had before a column or a check weighed in."""
+    weighed_probability: float
+    """The same if a column or a check has weighed in, and else 0."""
+    weighed_gain: float
+    """The log of the factor by which that has raised its text's probability."""
     separation: float
     """The log of the probability that it is parted from its neighbours where it is taken to be."""
     presence: float
@@ -47,15 +49,16 @@ class Evidence(NamedTuple):
 
     @classmethod
     def of(cls, value: Value) -> "Evidence":
-        source, probability = value.source, value.probability
-        if value.unweighed is None:
+        source, probability, unweighed = value.source, value.probability, value.unweighed
+        if unweighed is None:
             probability = min([probability, *(one.probability for one in value.tokens)])
         letters = sum(map(str.isalpha, value.text)) / max(1, len(value.text))
         logit = _log(probability) - _log(1 - probability)
         return cls(
             bias=1,
             probability=logit,
-            unweighed=_log(probability if value.unweighed is None else value.unweighed),
+            weighed_probability=0 if unweighed is None else logit,
+            weighed_gain=0 if unweighed is None else _log(probability) - _log(unweighed),
             separation=_log(value.separation),
             presence=_log(source.presence) if source else 0,
             line_doubt=math.sqrt(source.mean_doubt) if source else 0,
