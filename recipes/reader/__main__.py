@@ -12,6 +12,7 @@ from pathlib import Path
 import cv2
 
 from charrec.model.loading import bundled_reader
+from charrec.network.conv import ConvNetwork
 from recipes import manifest, sources
 from recipes.commands import reporting
 from recipes.reader import crops, maps, networks, validation
@@ -39,7 +40,7 @@ def main() -> None:
     if arguments.from_scratch:
         detector, recogniser = networks.initial_networks(channels, characters, arguments.seed)
     else:
-        detector = networks.grown_detector(bundled.detector, channels)
+        detector = ConvNetwork(bundled.detector.layers, bundled.detector.weights)
         recogniser = networks.grown_recogniser(bundled, characters)
     start = replace(bundled, characters=characters, detector=detector, recogniser=recogniser)
     data = Data(

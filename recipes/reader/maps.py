@@ -10,7 +10,7 @@ from charrec import _core
 from charrec.arrays import Flags, Floats, Singles
 from charrec.network.conv import ChannelLoss
 from charrec.synth.sampler import Sampler
-from charrec.synth.scene import Page, TrueLine, projected
+from charrec.synth.scene import Page, TrueLine
 
 # The channels, as rust/core/src/page/maps.rs reads them.
 BAND = 0
@@ -25,11 +25,6 @@ FINER = 4
 """The probability that there is text too small for this level of the pyramid."""
 TURNS = 5
 """The first of four: the probability of text that needs 0, 1, 2 or 3 quarter turns."""
-HORIZONTAL_RULE = 9
-"""The probability that a horizontal rule runs through the cell."""
-VERTICAL_RULE = 10
-"""The probability that a vertical rule runs through the cell."""
-
 CELL = _core.CELL
 """The side of a cell of the maps, in pixels."""
 USUAL_HEIGHT = 14
@@ -42,7 +37,6 @@ LOSSES = (
     ChannelLoss("logistic", 0.2),
     ChannelLoss("logistic", 0.3),
     *[ChannelLoss("logistic", 0.15)] * 4,
-    *[ChannelLoss("logistic", 0.4)] * 2,
 )
 # Text of a height in this range, in pixels, must be detected.
 _MUST_DETECT = (8.5, 25)
@@ -94,21 +88,7 @@ def sample(page: Page, random: Sampler) -> tuple[Singles, Singles]:
     )
     if is_inverted:
         maps[..., LIGHT] = 1 - maps[..., LIGHT]
-    if page.rules is not None and _MAY_DETECT[0] < main * scale < _MAY_DETECT[1]:
-        _draw_rules(maps, [projected(matrix, rule) for rule in page.rules], grey.shape)
     return contrast, maps
-
-
-def _draw_rules(maps: Singles, rules: list[Singles], shape: tuple[int, ...]) -> None:
-    """A target falls with the distance from the rule, so that their centroid locates it."""
-    maps[: shape[0] // CELL, : shape[1] // CELL, HORIZONTAL_RULE:] = 0
-    y, x = (np.indices(maps.shape[:2], np.float32) + 0.5) * CELL
-    for start, end in rules:
-        (right, down), across, below = end - start, x - start[0], y - start[1]
-        along = ((across * right + below * down) / max(right**2 + down**2, 1)).clip(0, 1)
-        distance = np.hypot(across - along * right, below - along * down)
-        plane = maps[..., HORIZONTAL_RULE if abs(right) > abs(down) else VERTICAL_RULE]
-        np.maximum(plane, (1.25 - distance / CELL).clip(0, 1), out=plane)
 
 
 def targets(
@@ -116,7 +96,7 @@ def targets(
 ) -> Singles:
     """`turn` counts the quarters anticlockwise that would set the page upright."""
     maps = np.zeros((padded[0] // CELL, padded[1] // CELL, len(LOSSES)), np.float32)
-    maps[..., [OFFSET, HEIGHT, LIGHT, HORIZONTAL_RULE, VERTICAL_RULE]] = np.nan
+    maps[..., [OFFSET, HEIGHT, LIGHT]] = np.nan
     for line in sorted(lines, key=lambda line: line.height):
         _draw(maps, line, shape, turn)
     return maps

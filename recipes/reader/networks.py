@@ -14,8 +14,6 @@ POINT = (1, 1)
 ROW = (1, 3)
 # A stride that halves both sides.
 HALVE = (2, 2)
-# The logit at which a new channel of the detector starts: a probability of 2%.
-_NEW_CHANNEL_LOGIT = -4
 # A new class starts this far below the one that it is copied from, in nats.
 _NEW_CLASS_PENALTY = 3
 
@@ -65,16 +63,6 @@ def initial_networks(outputs: int, characters: str, seed: int) -> tuple[ConvNetw
         ConvNetwork.initial(detector_layers(outputs), seed),
         ConvNetwork.initial(recogniser_layers(_recogniser_outputs(characters)), seed),
     )
-
-
-def grown_detector(old: ConvNetwork, outputs: int) -> ConvNetwork:
-    """With more channels after its own, which stay as they are."""
-    *hidden, last = old.layer_weights()
-    by_channel = last.reshape(len(last), -1, old.layers[-1].channels)
-    new = np.zeros((*by_channel.shape[:2], outputs - by_channel.shape[2]), np.float32)
-    new[0] = _NEW_CHANNEL_LOGIT
-    layers = [*old.layers[:-1], old.layers[-1]._replace(channels=outputs)]
-    return _joined(layers, [*hidden, np.dstack([by_channel, new])])
 
 
 def grown_recogniser(old: ReaderModel, characters: str) -> ConvNetwork:

@@ -22,34 +22,11 @@ class Plain(Sampler):
 
 
 def page(height=16):
-    """A number at y = 42, over a horizontal rule at y = 81 and beside a vertical one at x = 150."""
+    """A number at y = 42."""
     scene = Scene(192, 128, paper=1, ink=0)
     line = typefaces.typeset(typefaces.open_face(default_font()), "2048")
     scene.lines.append(scene.write(line, 20, 42, height))
-    scene.rules += [np.float32([[0, 81], [192, 81]]), np.float32([[150, 0], [150, 128]])]
     return scene.seen_as((255 * scene.pixels).astype(np.uint8))
-
-
-def centroid(profile):
-    return np.average((np.arange(len(profile)) + 0.5) * maps.CELL, weights=profile)
-
-
-def test_rule_targets_locate_each_rule_to_half_a_pixel():
-    _, targets = maps.sample(page(), Plain())
-    assert abs(centroid(targets[:, 5, maps.HORIZONTAL_RULE]) - 81) <= 0.5
-    assert abs(centroid(targets[5, :, maps.VERTICAL_RULE]) - 150) <= 0.5
-
-
-def test_rules_change_channel_when_the_page_is_turned():
-    _, targets = maps.sample(page(), Plain(turns=1))
-    assert abs(centroid(targets[5, :, maps.VERTICAL_RULE]) - (128 - 81)) <= 0.5
-    assert abs(centroid(targets[:, 5, maps.HORIZONTAL_RULE]) - 150) <= 0.5
-
-
-def test_unknown_rules_teach_nothing_and_no_rules_teach_zero():
-    unknown, none = (maps.sample(page()._replace(rules=one), Plain())[1] for one in (None, []))
-    assert np.isnan(unknown[..., maps.HORIZONTAL_RULE :]).all()
-    assert (none[..., maps.HORIZONTAL_RULE :] == 0).all()
 
 
 def test_the_band_gives_the_centre_line_and_height_of_the_text():

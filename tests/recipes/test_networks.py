@@ -6,15 +6,6 @@ from charrec.network.conv import ConvNetwork
 from recipes.reader import networks
 
 
-def test_a_grown_detector_keeps_its_channels_and_starts_the_new_ones_low(random):
-    old = ConvNetwork.initial(networks.detector_layers(9), seed=1)
-    tile = random.standard_normal((32, 48), np.float32)
-    [before], [after] = old([tile]), networks.grown_detector(old, 11)([tile])
-    assert before.std() > 0
-    np.testing.assert_allclose(after[..., :9], before, atol=1e-5)
-    assert (after[..., 9:] == -4).all()
-
-
 def test_a_grown_recogniser_gives_the_old_scores(random):
     characters = UNKNOWN + " e1"
     layers = networks.recogniser_layers(1 + len(characters) + 4)
@@ -33,6 +24,6 @@ def test_a_grown_recogniser_gives_the_old_scores(random):
 
 def test_a_fresh_start_has_the_shape_of_the_grown_bundled_reader():
     bundled = bundled_reader()
-    detector, recogniser = networks.initial_networks(11, bundled.characters, seed=1)
-    assert detector.layers == networks.grown_detector(bundled.detector, 11).layers
+    detector, recogniser = networks.initial_networks(9, bundled.characters, seed=1)
+    assert detector.layers == bundled.detector.layers
     assert recogniser.layers == networks.grown_recogniser(bundled, bundled.characters).layers

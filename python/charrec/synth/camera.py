@@ -7,7 +7,7 @@ import numpy as np
 
 from charrec.arrays import Floats, Singles
 from charrec.synth.sampler import Sampler, smooth_noise
-from charrec.synth.scene import Page, Scene, projected
+from charrec.synth.scene import Page, Scene
 
 
 def tilted(scene: Scene, degrees: float, surround: Singles | None, random: Sampler) -> None:
@@ -21,7 +21,6 @@ def tilted(scene: Scene, degrees: float, surround: Singles | None, random: Sampl
     matrix = back @ about_middle @ there
     scene.lines = [line.transformed(matrix) for line in scene.lines]
     scene.cells = [cell.transformed(matrix) for cell in scene.cells]
-    scene.rules = [projected(matrix, rule) for rule in scene.rules]
     # OpenCV's origin is the centre of the first pixel, and the labels' is its corner.
     there[:2, 2] += 0.5
     back[:2, 2] -= 0.5

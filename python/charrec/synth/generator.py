@@ -48,9 +48,7 @@ def generate(materials: Materials, seed: int, layout: Layout | None = None) -> P
         scene, page = _drawn(author, layout)
         is_exempt = not page.lines or layout in (documents.giant, devices.counter)
         if is_exempt or camera.legibility(page, scene, author.height) > _MIN_LEGIBILITY:
-            # The edges of a casing or of clutter look like rules, so the rules get no label.
-            has_other_edges = layout in (*_DEVICES, documents.no_text, documents.on_a_desk)
-            return page._replace(rules=None) if has_other_edges else page
+            return page
 
 
 def _drawn(author: Author, layout: Layout) -> tuple[Scene, Page]:

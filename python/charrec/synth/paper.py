@@ -54,14 +54,6 @@ def add_guilloche(scene: Scene, height: float, random: Sampler) -> None:
 def add_rules(
     scene: Scene, segments: Sequence[Segment], height: float, random: Sampler, strength: float = 0
 ) -> None:
-    """As `add_lines`, and records them as rules that the detector must find."""
-    scene.rules += [np.array(one, np.float32).reshape(2, 2) for one in segments]
-    add_lines(scene, segments, height, random, strength)
-
-
-def add_lines(
-    scene: Scene, segments: Sequence[Segment], height: float, random: Sampler, strength: float = 0
-) -> None:
     """Draws all in one manner: solid, dotted or by hand. `height` is that of the text.
 
     `strength` is their contrast as a share of the ink's. If it is 0, a random one is taken.
@@ -105,7 +97,7 @@ def add_squares(
     start = random.uniform(0, pitch) if start is None else start % pitch
     horizontal = [(0.0, y, scene.width, y) for y in np.arange(start, scene.height, pitch)]
     vertical = [(x, 0.0, x, scene.height) for x in np.arange(start, scene.width, pitch)]
-    add_lines(scene, horizontal + vertical, 0.4 * height, random, random.uniform(0.1, 0.55))
+    add_rules(scene, horizontal + vertical, 0.4 * height, random, random.uniform(0.1, 0.55))
 
 
 def add_specks(scene: Scene, height: float, random: Sampler) -> None:

@@ -91,8 +91,6 @@ class Page(NamedTuple):
     pixels: Grey
     lines: list[TrueLine]
     cells: Sequence[TrueCell] = ()
-    rules: Sequence[Singles] | None = None
-    """The two ends of each ruled line; None if they are not known."""
 
 
 class Scene:
@@ -104,12 +102,11 @@ class Scene:
         self.paper, self.ink = paper, ink
         self.lines: list[TrueLine] = []
         self.cells: list[TrueCell] = []
-        self.rules: list[Singles] = []
         self.cover: Singles = np.zeros(self.pixels.shape, np.float32)
         """The ink of the text alone, from 0 to 1."""
 
     def seen_as(self, pixels: Grey) -> Page:
-        return Page(pixels, self.lines, self.cells, self.rules)
+        return Page(pixels, self.lines, self.cells)
 
     def shade(self, strength: float) -> float:
         """A level between the paper, at 0, and the ink, at 1."""

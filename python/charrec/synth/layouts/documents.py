@@ -166,7 +166,7 @@ def _add_filler_lines(
     if min(left, scene.width - right) > 0.8 * height:
         level = middle + random.gauss(0, 0.1) * height
         strokes = [(0, level, left, level), (right, level, scene.width, level)]
-        paper.add_lines(scene, strokes, height, random, random.uniform(0.6, 1))
+        paper.add_rules(scene, strokes, height, random, random.uniform(0.6, 1))
 
 
 def _add_cut_neighbour(author: Author, scene: Scene) -> None:
