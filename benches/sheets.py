@@ -77,12 +77,14 @@ def _plants(rows, plants, column, step):
         is_suspect = any(Levenshtein.distance(tag, plant["tag"]) == 1 for tag in suspects)
         for offset, truth in enumerate((plant["shoots"], plant["height"]), column + step):
             if truth and row:
-                yield Outcome(_number(truth), _number(row[offset].text), row[offset].doubtful)
+                yield Outcome(
+                    plain_number(truth), plain_number(row[offset].text), row[offset].doubtful
+                )
             elif truth:
                 yield Outcome(truth, "", is_suspect)
 
 
-def _number(text):
+def plain_number(text):
     return str(int(text)) if text.isdecimal() else text
 
 

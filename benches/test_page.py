@@ -7,8 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
-from tests.browser import chromium, drag
+from benches import clerk, sheets
+from tests.browser import STACK, chromium, drag, fetch, save_tables, serving, wait_until
 from tests.drawings import typeset
+from tests.outside import outside
 
 # Milliseconds from an event to the next change within an element.
 _WATCH = """([name, selector]) => {
@@ -56,7 +58,7 @@ def test_the_page(report, tmp_path):
                 before = megabytes(server)
                 tab.evaluate(_WATCH, ["keydown", "#status"])
                 for _ in range(300):
-                    tab.keyboard.press("ArrowDown")
+                    tab.keyboard.press("PageDown")
                     tab.wait_for_timeout(40)
                 beside = f"server {before:.0f} MB before, {megabytes(server):.0f} MB after"
                 report(
@@ -80,3 +82,68 @@ def test_the_page(report, tmp_path):
                 )
             finally:
                 server.terminate()
+
+
+def waits_in(tab, selector, keys):
+    """In milliseconds, from each key until the element changes."""
+    tab.evaluate(_WATCH, ["keydown", selector])
+    for count, key in enumerate(keys, 1):
+        tab.keyboard.press(key)
+        tab.wait_for_function("(count) => waits.length >= count", arg=count)
+        tab.wait_for_timeout(300)
+    return tab.evaluate("waits")
+
+
+def report_steps(report, address, tab):
+    tab.goto(address)
+    tab.wait_for_selector("#result .chosen")
+    for what, key in (("cell", "ArrowDown"), ("doubt of a table", "PageDown")):
+        waits = waits_in(tab, "#status", [key] * 40)
+        report(
+            f"page: to the next {what}, 95th percentile",
+            np.quantile(waits, 0.95),
+            " ms",
+            at_most=100,
+        )
+        tab.reload()
+        tab.wait_for_selector("#result .chosen")
+    started = time.perf_counter()
+    tab.get_by_role("link", name="By column").click()
+    tab.wait_for_selector("#tiles img")
+    report("page: opening the view by column", time.perf_counter() - started, " s", at_most=1)
+    waits = waits_in(tab, "#tiles", ["Enter"] * 10)
+    report("page: accepting a screenful, median", np.median(waits), " ms", at_most=100)
+
+
+def test_a_series_of_200_pages(report, tmp_path):
+    random, header = np.random.default_rng(0), [f"Year {n}" for n in "ABCDEFGHIJKL"]
+    pages = [[header, *random.integers(1, 200, (40, 12)).astype(str).tolist()] for _ in range(200)]
+    places = random.integers((1, 1, 0), (201, 41, 12), (4000, 3)).tolist()
+    doubts = {tuple(place): ("17", random.uniform(0, 0.9)) for place in places}
+    save_tables(pages, doubts, tmp_path)
+    with serving(folder=tmp_path) as server, chromium() as browser:
+        report_steps(report, server.address, browser.new_page(viewport=clerk.WINDOW))
+
+
+def test_checking_beside_typing(report, tmp_path):
+    tally = clerk.Tally()
+    with chromium() as browser:
+        for file in sheets.CENSUSES:
+            path = outside("field-survey") / file
+            with serving(path, folder=tmp_path / path.stem, settings=STACK) as server:
+                wait_until(lambda: not fetch(server.address, "state")["waiting"], 600)
+                clerk.check_census(browser.new_page(viewport=clerk.WINDOW), server, file, tally)
+    report(
+        "page: keystrokes to clear the doubts of field-survey, beside typing",
+        100 * tally.keystrokes / tally.typing,
+        "%",
+        at_most=20,
+        beside=f"{tally.keystrokes:,} keys and clicks, and {tally.typing:,} keys",
+    )
+    report(
+        "page: values then still wrong",
+        100 * tally.wrong / tally.values,
+        "%",
+        at_most=0.5,
+        beside=f"{tally.wrong:,} of {tally.values:,}, of which {tally.lost:,} are in no row found",
+    )

@@ -1,6 +1,7 @@
 """The page's server, calls to it, and the page in Chromium."""
 
 import http.client
+import io
 import json
 import shutil
 import subprocess
@@ -11,15 +12,25 @@ from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import urlsplit
 
+import numpy as np
 import pytest
 
+from charrec.document.page import Page
+from charrec.document.table import Table, Tables
+from charrec.reading import Box, Cell
 from charrec.reading.work_folders import files_to_read
 from charrec.serve import Server
+from charrec.serve.saved import Origin, SavedPage
+from charrec.serve.settings import Settings
+from charrec.serve.workspace import Workspace
+from tests.drawings import table_picture
+
+STACK = Settings("stack")
 
 
 @contextmanager
-def serving(*files, folder="work"):
-    server = Server(Path(folder), files_to_read([Path(name) for name in files]))
+def serving(*files, folder="work", settings=None):
+    server = Server(Path(folder), files_to_read([Path(name) for name in files]), 0, settings)
     thread = threading.Thread(target=server.run)
     thread.start()
     try:
@@ -43,13 +54,13 @@ def serving_command(*arguments):
 
 
 def ask(address, path="", method="GET", body=None, **headers):
-    """A dict is sent as JSON."""
+    """A dict or a list is sent as JSON."""
     parts = urlsplit(address)
     connection = http.client.HTTPConnection(parts.netloc, timeout=60)
     connection.request(
         method,
         path if path.startswith("/") else parts.path + path,
-        json.dumps(body) if isinstance(body, dict) else body,
+        json.dumps(body) if isinstance(body, dict | list) else body,
         {name.replace("_", "-"): value for name, value in headers.items()},
     )
     response = connection.getresponse()
@@ -60,6 +71,13 @@ def ask(address, path="", method="GET", body=None, **headers):
 
 def fetch(address, path):
     return json.loads(ask(address, f"api/{path}").content)
+
+
+def tell(address, path, body=None, method="POST"):
+    """The answer to a call that must succeed."""
+    response = ask(address, f"api/{path}", method, body)
+    assert response.status == 200, response.content
+    return json.loads(response.content)
 
 
 def wait_until(is_so, seconds=60):
@@ -78,13 +96,37 @@ def settled(address):
 def correct(address, number, index, text, checked=True):
     """As a tab does that has just loaded the page."""
     item = fetch(address, f"pages/{number}")["items"][index]
-    change = {"text": text, "checked": checked, "box": item["box"], "was": item}
-    assert ask(address, f"api/pages/{number}/items/{index}", "PUT", change).status == 200
+    change = item | {"page": number, "index": index, "text": text, "checked": checked, "was": item}
+    assert tell(address, "items", [change], "PUT") == {}
 
 
 def remove(address, number):
     revision = fetch(address, f"pages/{number}")["revision"]
-    assert ask(address, f"api/pages/{number}", "DELETE", {"revision": revision}).status == 200
+    return tell(address, f"pages/{number}", {"revision": revision}, "DELETE")
+
+
+def save_tables(pages, doubts=None, folder="work"):
+    """A work folder as if each list of rows had been read without a fault, from a page of its own.
+
+    `doubts` gives some cells, by page, row and column, another reading and its confidence.
+    """
+    (width, height), workspace = (150, 56), Workspace(Path(folder))
+    for number, rows in enumerate(pages, 1):
+        picture, name = table_picture(rows, cell=(width, height)), f"{number}.png"
+        xs = [40 + width * x for x in range(len(rows[0]) + 1)]
+        ys = [100 + height * y for y in range(len(rows) + 1)]
+        cells = [[] for _ in rows]
+        for y, x in np.ndindex(len(rows), len(rows[0])):
+            text, confidence = (doubts or {}).get((number, y, x), (rows[y][x], 0.99))
+            box = Box(xs[x], ys[y], xs[x + 1], ys[y + 1])
+            others = ((rows[y][x], 1 - confidence),) if text != rows[y][x] else ()
+            cells[y].append(Cell(text, confidence, confidence < 0.9, box, (), others))
+        page = Page(name, 0, Tables((Table(cells, [[(x, y) for x in xs] for y in ys]),)))
+        picture.save(jpeg := io.BytesIO(), "JPEG", quality=93)
+        saved = SavedPage(Origin(name, 0, 1, name, number), page, picture.size, settings=STACK)
+        workspace.crops(workspace.add(saved, jpeg.getvalue()))
+    workspace.choices.choose(STACK)
+    workspace.close()
 
 
 @contextmanager

@@ -166,7 +166,7 @@ def test_a_kill_at_any_step_leaves_no_old_text_and_no_broken_page(monkeypatch):
         for number, text in ((1, "6"), (1, "7"), (1, None), (2, "8")):
             with workspace.editing(number) as saved:
                 saved.page = saved.page.corrected(0, text)
-            workspace.keep_correction(number, 0)
+            workspace.keep_corrections(number)
         workspace.remove(2, 1)
 
     def samples(folder):

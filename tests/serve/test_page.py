@@ -1,4 +1,5 @@
 import base64
+import csv
 import json
 import re
 from contextlib import contextmanager
@@ -10,7 +11,7 @@ import pytest
 from playwright.sync_api import expect
 
 import charrec
-from tests.browser import chromium, correct, drag, serving, settled
+from tests.browser import chromium, correct, drag, fetch, save_tables, serving, settled, wait_until
 from tests.drawings import table_picture, typeset
 from tests.forms import filled
 
@@ -51,15 +52,16 @@ def other_tab(browser):
 
 @pytest.fixture
 def two_pages():
-    """They have been read, and the second word of each has been made doubtful."""
+    """They have been read, and the second word of each made doubtful, the first page's more so."""
     typeset("Room 42|Total 75").save("a.png")
     typeset("Bay 8|36 kg").save("b.png")
     with serving("a.png", "b.png") as server:
         settled(server.address)
         for number in (1, 2):
             with server.workspace.editing(number) as saved:
+                doubt = {"confidence": number / 4, "alternatives": (("3", 0.2), ("7", 0.1))}
                 words = tuple(
-                    replace(word, doubtful=index == 1, alternatives=(("3", 0.2), ("7", 0.1)))
+                    replace(word, doubtful=index == 1, **(doubt if index == 1 else {}))
                     for index, word in enumerate(saved.page.words)
                 )
                 saved.page = replace(saved.page, content=charrec.Reading(words))
@@ -83,7 +85,7 @@ def test_a_batch_is_checked_without_the_mouse_and_survives_a_restart(tab, two_pa
         expect(tab.locator("#text")).to_have_value("42")
         tab.keyboard.type("=9")
         tab.keyboard.press("Enter")
-        expect(tab.locator("#message")).to_have_text("Nothing doubtful is left.")
+        expect(tab.locator("#message")).to_contain_text("expected among 6 unchecked values")
         assert b"Room =9" in exported(tab, "text")
     with serving(*two_pages) as server:
         tab.goto(server.address)
@@ -130,6 +132,13 @@ def test_a_page_is_removed_with_its_corrections_after_a_question(tab, two_pages)
         expect(tab.locator("#pages option")).to_have_count(1)
         expect(tab.locator("#text")).to_have_value("8")
         assert b"Room" not in exported(tab, "text")
+        tab.click("#undo")
+        expect(tab.locator("#pages option")).to_have_count(2)
+        tab.select_option("#pages", index=0)
+        expect(tab.locator("#result .checked")).to_have_count(1)
+        tab.once("dialog", lambda question: question.accept())
+        tab.click("#remove")
+        expect(tab.locator("#pages option")).to_have_count(1)
     assert sorted(path.name for path in Path().glob("*/pages/*.*")) == ["2.jpg", "2.json"]
     assert not list(Path().glob("*/corrections/*"))
 
@@ -288,7 +297,7 @@ def test_files_are_chosen_dropped_and_pasted_and_a_bad_one_is_named(tab):
             tab.evaluate(hand_over, [kind, base64.b64encode(Path("c.png").read_bytes()).decode()])
         expect(tab.locator("#progress")).to_have_text(re.compile(r"5 pages, \d doubts?$"))
         expect(tab.locator("#faults")).to_contain_text("bad.png: not an image")
-        expect(tab.locator("#pages")).to_contain_text(name)
+        expect(tab.get_by_title(name, exact=True).first).to_contain_text("<img sr…r=alert(1)>.png")
     assert not list(Path("work").glob(".uploads/*"))
 
 
@@ -377,4 +386,117 @@ def test_a_form_is_made_and_used(tab):
         tab.get_by_label("Choose files").set_input_files("a.png")
         tab.locator("#pages").select_option("2")
         expect(tab.locator("#result tr")).to_have_text('the "sum"128.40')
-    assert charrec.read_form("a.png", "work/forms/claim/form.toml")['the "sum"'].text == "128.40"
+        tab.reload()
+        expect(tab.get_by_label("Read as")).to_have_value("form")
+        tab.get_by_role("link", name="Make a form").click()
+        tab.get_by_label("Open").select_option("claim")
+        expect(tab.locator("#fields").get_by_label("Pattern")).to_have_value("number")
+        tab.select_option("#trial-page", "2")
+        tab.get_by_role("button", name="Try it").click()
+        expect(tab.locator("#form-picture text")).to_have_text('the "sum": 128.40')
+        tab.locator("#fields").get_by_role("button", name="Remove").click()
+        tab.click("#undo-form")
+        drag(tab, "#form-picture", [(260, 350), (460, 406)])
+        tab.get_by_role("button", name="Save form.toml").click()
+        expect(tab.locator("#message")).to_contain_text("Saved")
+    fields = charrec.read_form("a.png", "work/forms/claim/form.toml")
+    assert [(name, one.text) for name, one in fields.items()] == [
+        ('the "sum"', "128.40"),
+        ("field_1", ""),
+    ]
+
+
+def census(first, rows=30):
+    """The names of its columns would be markup, if they were not kept as text."""
+    header = ["Tag", "<b>Height", *(f"Year {n}" for n in range(20))]
+    return [header, *([str(first + y), str(10 + y % 3), *["1000"] * 20] for y in range(rows))]
+
+
+def test_a_table_is_checked_as_in_a_spreadsheet_and_the_worst_doubt_comes_first(tab):
+    doubts = {(1, 2, 1): ("17", 0.6), (2, 3, 1): ("72", 0.2), (1, 5, 0): ("704", 0.4)}
+    save_tables([census(100), census(200)[1:]], doubts)
+    status = tab.locator("#status")
+    with serving() as server:
+        tab.goto(server.address)
+        for title in ("<b>Height, row 4 (doubtful, 20%)", "Tag, row 6", "<b>Height, row 3"):
+            expect(status).to_contain_text(title)
+            tab.keyboard.press("Alt+1")
+        expect(tab.locator("#message")).to_contain_text("13 errors are still expected among 1,339")
+        for key in ["ArrowRight"] * 25 + ["ArrowDown"] * 28:
+            tab.keyboard.press(key)
+        expect(status).to_contain_text("Year 19, row 31")
+        last_row = tab.locator("#result tbody tr").last
+        for one in (
+            tab.locator("th").last,
+            last_row.locator("td").first,
+            tab.locator("rect.chosen"),
+        ):
+            expect(one).to_be_in_viewport(ratio=0.9)
+        tab.keyboard.type("5")
+        tab.keyboard.press("ArrowDown")
+        expect(status).to_contain_text("Year 19, row 1 ")
+        width = tab.locator("#picture").bounding_box()["width"]
+        tab.get_by_role("button", name="Zoom in").click()
+        assert tab.locator("#picture").bounding_box()["width"] > width
+        rows = list(csv.DictReader(exported(tab, "CSV").decode().splitlines()))
+    assert [row["Tag"] for row in rows] == [str(n + y) for n in (100, 200) for y in range(30)]
+    assert (rows[29]["Year 19"], {row["<b>Height"] for row in rows}) == ("5", {"10", "11", "12"})
+
+
+def test_a_column_is_checked_by_the_screenful_and_that_is_undone(tab):
+    pages = [[row[:2] for row in census(100 * n, 9)] for n in (1, 2, 3)]
+    save_tables(pages, {(2, 1, 1): ("", 0.95), (3, 2, 1): ("9", 0.95)})
+    tab.set_viewport_size({"width": 1000, "height": 480})
+    tiles, shown = tab.locator("#tiles input"), tab.locator("#screenful")
+
+    def checked():
+        state = fetch(server.address, "state")
+        return 60 - sum(page["unchecked"] for page in state["pages"])
+
+    with serving() as server:
+        tab.goto(server.address + "#columns")
+        expect(shown).to_contain_text("of 27 cells")
+        tab.get_by_label("Column", exact=False).first.select_option(label="<b>Height")
+        expect(tiles.first).to_have_value("")
+        texts = tiles.evaluate_all("all => all.map((one) => one.value)")
+        assert texts == ["", "9", *["10"] * 8, *["11"] * 8, *["12"] * 9][: len(texts)]
+        expect(tiles.last).to_be_in_viewport(ratio=1)
+        for keys in ("1 0 Enter", "ArrowRight 1 1 Enter"):
+            for key in keys.split():
+                tab.keyboard.press(key)
+        wait_until(lambda: checked() == 2)
+        tab.keyboard.press("Enter")
+        expect(shown).to_have_text(f"{len(texts) + 1} to 27 of 27 cells")
+        wait_until(lambda: checked() == len(texts))
+        tab.keyboard.press("Control+z")
+        expect(tiles.nth(1)).to_have_value("11")
+        wait_until(lambda: checked() == 2)
+        assert server.workspace.document().tables[0].texts[1:] == [
+            row for page in pages for row in page[1:]
+        ]
+
+
+def test_a_grid_is_mended_and_its_columns_are_saved_as_a_form(tab):
+    save_tables([[["Day", "Level", "Note"], ["12", "305", ""], ["13", "48", ""]]])
+    separators = tab.locator("#mend-picture .vertical")
+    with serving() as server:
+        tab.goto(server.address + "#mend")
+        expect(separators).to_have_count(4)
+        drag(tab, "#mend-picture", [(190, 180)])
+        tab.keyboard.press("Delete")
+        expect(separators).to_have_count(3)
+        tab.get_by_role("button", name="Part a column").click()
+        drag(tab, "#mend-picture", [(170, 180)])
+        expect(separators).to_have_count(4)
+        drag(tab, "#mend-picture", [(170, 180), (190, 182)])
+        wait_until(lambda: server.workspace.saved(1).revision == 3)
+        expect(tab.locator("#mend-progress")).to_be_empty()
+        assert server.workspace.saved(1).grids[0][0][1][0] == pytest.approx(190, abs=2)
+        columns = tab.locator("#column-list fieldset")
+        columns.nth(1).get_by_label("Name").fill("<i>depth")
+        columns.nth(1).get_by_label("Pattern").fill("integer")
+        columns.nth(2).get_by_label("Skip").check()
+        tab.get_by_label("Save as the form").fill("levels")
+        tab.get_by_role("button", name="Save and read with it").click()
+        expect(tab.locator("#result th")).to_have_text(["Day", "<i>depth"])
+        expect(tab.locator("#result td")).to_have_text(["12", "305", "13", "48"])

@@ -83,6 +83,8 @@ def test_a_correction_never_lands_on_another_word():
     with serving("a.png") as server:
         settled(server.address)
         was = {"text": "305", "checked": False}
-        stale = {"text": "9", "checked": True, "box": [1, 2, 3, 4], "was": was}
-        assert b"read again" in ask(server.address, "api/pages/1/items/0", "PUT", stale).content
+        stale = {"page": 1, "index": 0, "box": [1, 2, 3, 4], "text": "9", "checked": True}
+        assert (
+            b"read again" in ask(server.address, "api/items", "PUT", [stale | {"was": was}]).content
+        )
         assert server.workspace.saved(1).page.elements[0].text == "305"

@@ -9,7 +9,7 @@ from typing import Annotated, Protocol
 import typer
 
 from charrec import files, outputs
-from charrec.cli import output, shared
+from charrec.cli import output, reading_options, shared
 from charrec.cli.progress import progress_bar
 from charrec.document.export import (
     CsvExporter,
@@ -40,25 +40,14 @@ def command(
             help="photos, scans, PDFs, or folders of them; - is stdin", metavar="IMAGE..."
         ),
     ],
-    model: Annotated[
-        str | None, shared.option("one trained on images; else the bundled one", "FILE")
-    ] = None,
+    model: reading_options.Model = None,
     alphabet: shared.Alphabet = None,
-    pattern: Annotated[
-        str | None,
-        shared.option("read only this: number, integer, date, time or a regular expression", "P"),
-    ] = None,
-    largest: Annotated[
-        bool, shared.option("keep only the largest text, as on a meter", None, "--largest")
-    ] = False,
-    pixels: Annotated[
-        bool, shared.option("read a PDF as pictures, not its own text", None, "--pixels")
-    ] = False,
-    table: Annotated[bool, shared.option("read tables, cell by cell", None, "--table")] = False,
-    stack: Annotated[
-        bool, shared.option("join the tables of all pages into one", None, "--stack")
-    ] = False,
-    form: Annotated[Path | None, shared.option("read the fields that it names", "TOML")] = None,
+    pattern: reading_options.Pattern = None,
+    largest: reading_options.Largest = False,
+    pixels: reading_options.Pixels = False,
+    table: reading_options.Table = False,
+    stack: reading_options.Stack = False,
+    form: reading_options.Form = None,
     annotate: Annotated[
         Path | None,
         shared.option("draw the answers, to a file or into a folder", "PATH", group="Output"),

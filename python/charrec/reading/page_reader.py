@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from charrec.data.images.pages import PageImage
 from charrec.document.page import Content, Page
@@ -13,6 +14,9 @@ from charrec.layout.reading_order import text_in
 from charrec.ocr.analysis import Analysis
 from charrec.ocr.reader import Reader
 from charrec.reading.batch import Place
+
+if TYPE_CHECKING:
+    from charrec.layout.tables import TableValues
 
 Votes = Mapping[int, Sequence[float]]
 """For the index of a table on a page, the separators that most pages of its stack have."""
@@ -66,6 +70,17 @@ class PageReader:
         for index, columns in votes.items():
             tables[index] = mended(self._reader, analysis, tables[index], columns)
         content = self._tables(tables, analysis)
+        return replace(page, content=content, notes=tuple(content.page_notes()))
+
+    def with_tables(self, page: Page, analysis: Analysis, found: Sequence["TableValues"]) -> Page:
+        """With tables that were read between a user's separators, in pixels of the picture."""
+        content: Content
+        if self._form_reader:
+            content = self._form_reader.read(analysis.page, found)
+        else:
+            scale, calibrator = analysis.page.scale, self._reader.calibrator
+            tables = [one.scaled(scale).calibrated(calibrator) for one in found]
+            content = self._tables(tables, analysis)
         return replace(page, content=content, notes=tuple(content.page_notes()))
 
     def _content(self, image: PageImage) -> Content:

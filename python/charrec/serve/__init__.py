@@ -16,6 +16,7 @@ from charrec.errors import counted, listing, naming
 from charrec.serve import api
 from charrec.serve.guard import Guard
 from charrec.serve.inbox import Inbox
+from charrec.serve.settings import Settings
 from charrec.serve.teacher import Teacher
 from charrec.serve.workspace import Workspace
 
@@ -28,7 +29,14 @@ _MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascrip
 class Server:
     """Holds its port from the start, so `address` can be opened at once."""
 
-    def __init__(self, folder: Path, files: Sequence[Path] = (), port: int = 0) -> None:
+    def __init__(
+        self,
+        folder: Path,
+        files: Sequence[Path] = (),
+        port: int = 0,
+        settings: Settings | None = None,
+    ) -> None:
+        """`settings` replace those of the folder, and name their model and form by path."""
         with naming(f"port {port}"):
             self._socket = socket.create_server((_HOST, port))
         # Else a small answer waits 40 ms for the acknowledgement of its headers.
@@ -39,8 +47,10 @@ class Server:
         self.workspace = Workspace(folder)
         self._inbox = Inbox(self.workspace)
         self.teacher = Teacher()
+        if settings:
+            self.workspace.choices.choose_with_paths(settings)
         for path in files:
-            self._inbox.add_file(path)
+            self._inbox.add_file(path, insists=settings is not None)
         self._inbox.resume_uploads()
         static = _StaticFiles(directory=Path(__file__).with_name("static"), html=True)
         calls = api.routes(self.workspace, self._inbox, self.teacher)

@@ -1,5 +1,7 @@
 """What the page's scripts call. Each handler is a plain function that runs in a thread."""
 
+import base64
+from collections import defaultdict
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from http import HTTPStatus
@@ -7,7 +9,8 @@ from typing import Annotated, Any, TypeVar
 
 import msgspec
 from msgspec import Meta, Struct
-from starlette.background import BackgroundTask
+from PIL import Image
+from starlette.background import BackgroundTasks
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import FileResponse, JSONResponse, Response
@@ -17,11 +20,15 @@ from charrec import files
 from charrec.document.text import Reading
 from charrec.errors import CharrecError, DataError, LimitError
 from charrec.reading import Box, PageImage, Reader
-from charrec.serve import pad
+from charrec.serve import grids, pad
 from charrec.serve.corrections import crop
+from charrec.serve.forms import Draft, Forms, NamedDraft
+from charrec.serve.history import History
 from charrec.serve.inbox import Inbox
 from charrec.serve.intake import PASTED
-from charrec.serve.saved import Settings
+from charrec.serve.saved import SavedPage
+from charrec.serve.series import SeriesIndex
+from charrec.serve.settings import Settings
 from charrec.serve.teacher import Teacher
 from charrec.serve.uploads import Upload
 from charrec.serve.view import view_of
@@ -46,7 +53,15 @@ class _Value(Struct):
     checked: bool
 
 
-class _Correction(_Place):
+class _Cell(_Place):
+    page: int
+
+
+C = TypeVar("C", bound=_Cell)
+
+
+class _Correction(_Cell):
+    index: _Side
     text: Annotated[str, Meta(max_length=1000)]
     checked: bool
     was: _Value
@@ -58,16 +73,10 @@ class _Removal(Struct):
     """Of the page as the tab shows it."""
 
 
-class _Field(_Place):
-    name: str
-    pattern: str = ""
-    check: str = ""
-
-
-class _Form(Struct):
-    name: Annotated[str, Meta(pattern=r"\A\w[\w -]{0,39}\Z")]
-    reference: int
-    fields: list[_Field]
+class _Mending(grids.Request, kw_only=True):
+    revision: int
+    block: int
+    is_for_series: bool = False
 
 
 class _Grid(Struct):
@@ -79,25 +88,31 @@ class _Grid(Struct):
 class _Api:
     def __init__(self, workspace: Workspace, inbox: Inbox, teacher: Teacher) -> None:
         self._workspace, self._inbox, self._teacher = workspace, inbox, teacher
+        self._history, self._series = History(workspace), SeriesIndex(workspace)
+        self._forms = Forms(workspace)
 
     def state(self, request: Request, body: bytes) -> Any:
         workspace, waiting = self._workspace, len(self._inbox.waiting)
         return {
             "folder": printable(workspace.folder),
             "waiting": waiting,
+            "settings": workspace.choices.settings,
+            "is_stacked": workspace.is_stacked,
             "pages": [
                 {
                     "number": n,
                     "title": one.origin.title,
                     "doubts": one.doubts,
+                    "unchecked": one.unchecked,
+                    "expected_errors": one.expected_errors,
                     "revision": one.revision,
                 }
                 for n, one in workspace.entries().items()
             ],
             "notices": self._inbox.notices,
-            "models": list(workspace.models()),
+            "models": list(workspace.choices.models()),
             "pad_models": pad.models_in(workspace),
-            "forms": list(workspace.forms()),
+            "forms": list(workspace.choices.forms()),
             "drawings": pad.labels_in(workspace),
             "limit": MAX_UPLOAD,
         }
@@ -105,11 +120,11 @@ class _Api:
     async def upload(self, request: Request) -> Response:
         """The body is the file. It goes to disk as it comes."""
         settings, name = (
-            msgspec.convert(dict(request.query_params), Settings),
+            msgspec.convert(dict(request.query_params), Settings, strict=False),
             request.query_params.get("name", PASTED),
         )
         _check_length(request, MAX_UPLOAD)
-        await run_in_threadpool(self._inbox.reader, settings)
+        await run_in_threadpool(self._workspace.choices.page_reader, settings)
         upload = Upload.begin(self._workspace.folder)
         try:
             with files.replacing(upload.file) as file:
@@ -122,14 +137,63 @@ class _Api:
         await run_in_threadpool(self._inbox.add_upload, upload)
         return JSONResponse(None)
 
-    def read_again(self, request: Request, body: bytes) -> None:
-        self._inbox.read_again(_decoded(body, Settings))
+    def choose_settings(self, request: Request, body: bytes) -> None:
+        self._workspace.choices.choose(_decoded(body, Settings))
+
+    def read_again(self, request: Request, body: bytes) -> Any:
+        self._workspace.choices.choose(settings := _decoded(body, Settings))
+        action, earlier = self._history.begin()
+        self._inbox.read_again(settings, earlier)
+        return {"action": action}
+
+    def mend_grid(self, request: Request, body: bytes) -> Any:
+        number, mending = request.path_params["page"], _decoded(body, _Mending)
+        self._check_idle()
+        if (saved := self._workspace.saved(number)).revision != mending.revision:
+            raise StaleError("the page was changed meanwhile; please look at it again")
+        edit, blocks = grids.edit_for(saved, mending.block, mending), [(number, mending.block)]
+        if mending.is_for_series:
+            if not mending.is_vertical:
+                raise DataError("only the columns are the same throughout a series")
+            parts = self._series.parts_with(number, mending.block)
+            blocks += [(one.page, one.block) for one in parts]
+        action, earlier = self._history.begin()
+        for page, block in dict.fromkeys(blocks):
+            self._inbox.mend(page, block, edit, earlier)
+        return {"action": action}
+
+    def undo(self, request: Request, body: bytes) -> None:
+        self._check_idle()
+        self._history.undo(request.path_params["action"])
+
+    def _check_idle(self) -> None:
+        if self._inbox.waiting:
+            raise StaleError("pages are still being read; try again once they are done")
 
     def page(self, request: Request, body: bytes) -> Any:
         return view_of(self._workspace.saved(request.path_params["page"]))
 
-    def remove_page(self, request: Request, body: bytes) -> None:
-        self._workspace.remove(request.path_params["page"], _decoded(body, _Removal).revision)
+    def remove_page(self, request: Request, body: bytes) -> Any:
+        revision = _decoded(body, _Removal).revision
+        snapshot = self._workspace.remove(request.path_params["page"], revision)
+        action, earlier = self._history.begin()
+        earlier.append(snapshot)
+        return {"action": action}
+
+    def series(self, request: Request, body: bytes) -> Any:
+        return self._series.view()
+
+    def column(self, request: Request, body: bytes) -> Any:
+        return self._series.column(request.path_params["series"], request.path_params["column"])
+
+    def crops(self, request: Request, body: bytes) -> Any:
+        """Of some cells, each a JPEG in base 64."""
+        cells, jpegs = _decoded(body, list[_Cell]), {}
+        for number, own in _by_page(cells).items():
+            boxes = [Box(*one.box) for one in own]
+            for box, jpeg in zip(boxes, self._workspace.crops(number, boxes), strict=True):
+                jpegs[number, box] = jpeg
+        return [base64.b64encode(jpegs[one.page, Box(*one.box)]).decode() for one in cells]
 
     def picture(self, request: Request, body: bytes) -> Response:
         return FileResponse(
@@ -137,28 +201,23 @@ class _Api:
         )
 
     def correct(self, request: Request, body: bytes) -> Response:
-        number, index, change = (
-            request.path_params["page"],
-            request.path_params["item"],
-            _decoded(body, _Correction),
-        )
-        with self._workspace.editing(number) as saved:
-            elements = saved.page.elements
-            if index >= len(elements) or saved.pixel_box(elements[index]) != change.box:
-                raise StaleError("this page was read again meanwhile; please check it anew")
-            element = elements[index]
-            seen = [(_tidy(one.text), one.checked) for one in (change.was, change)]
-            if (_tidy(element.text), element.checked) not in seen:
-                raise StaleError(f"another tab has made it {element.text!r} meanwhile")
-            saved.page = saved.page.corrected(index, _tidy(change.text) if change.checked else None)
-        # The correction is safe by now, and cutting its image out need not hold up the next.
-        return JSONResponse(
-            None, background=BackgroundTask(self._workspace.keep_correction, number, index)
-        )
+        """Each page takes all its changes or none. Answers with those that took none, and why."""
+        refusals, samples = {}, BackgroundTasks()
+        for number, changes in _by_page(_decoded(body, list[_Correction])).items():
+            try:
+                with self._workspace.editing(number) as saved:
+                    for change in changes:
+                        _apply(change, saved)
+            except StaleError as error:
+                refusals[number] = printable(error)
+            # The corrections are safe by now, and cutting their images need not hold up the next.
+            samples.add_task(self._workspace.keep_corrections, number)
+        return JSONResponse(refusals, background=samples)
 
     def add_word(self, request: Request, body: bytes) -> Any:
         number, box = request.path_params["page"], Box(*_decoded(body, _Place).box)
-        word = PageImage(crop(self._workspace.picture(number), box))
+        with Image.open(self._workspace.picture(number), formats=["JPEG"]) as picture:
+            word = PageImage(crop(picture, box))
         text = " ".join(Reader().read(word).lines)
         with self._workspace.editing(number) as saved:
             if not isinstance(reading := saved.page.content, Reading):
@@ -190,7 +249,8 @@ class _Api:
         }
 
     def draw(self, request: Request, body: bytes) -> Any:
-        return pad.answer(body, self._workspace.models().get(request.query_params.get("model", "")))
+        models = self._workspace.choices.models()
+        return pad.answer(body, models.get(request.query_params.get("model", "")))
 
     def keep_drawing(self, request: Request, body: bytes) -> None:
         pad.keep(self._workspace, body, request.query_params.get("label", ""))
@@ -204,31 +264,37 @@ class _Api:
     def judge_grid(self, request: Request, body: bytes) -> Any:
         return pad.answer_grid(*msgspec.structs.astuple(_decoded(body, _Grid)))
 
-    def save_form(self, request: Request, body: bytes) -> Any:
-        from charrec.layout.forms.form import save_form
+    def form(self, request: Request, body: bytes) -> Any:
+        return self._forms.view(request.query_params.get("name", ""))
 
-        form = _decoded(body, _Form)
-        folder = self._workspace.folder / "forms" / form.name
-        fields = {
-            one.name: {"box": one.box, "pattern": one.pattern, "check": one.check}
-            for one in form.fields
-        }
-        if len(fields) < len(form.fields) or "" in fields:
-            raise DataError("each field needs a name of its own")
-        save_form(folder, self._workspace.picture(form.reference), fields)
-        return {"path": printable(folder / "form.toml")}
+    def form_picture(self, request: Request, body: bytes) -> Response:
+        jpeg = self._forms.picture(request.query_params.get("name", ""))
+        return Response(jpeg, media_type="image/jpeg")
+
+    def save_form(self, request: Request, body: bytes) -> Any:
+        return {"path": printable(self._forms.save(_decoded(body, NamedDraft)))}
+
+    def try_form(self, request: Request, body: bytes) -> Any:
+        return self._forms.tried(_decoded(body, Draft), request.path_params["page"])
 
 
 def routes(workspace: Workspace, inbox: Inbox, teacher: Teacher) -> list[Route]:
     api = _Api(workspace, inbox, teacher)
     handlers = {
         "GET /state": api.state,
+        "PUT /settings": api.choose_settings,
         "POST /again": api.read_again,
+        "POST /undo/{action:int}": api.undo,
         "GET /pages/{page:int}": api.page,
         "DELETE /pages/{page:int}": api.remove_page,
         "GET /pages/{page:int}/picture": api.picture,
         "POST /pages/{page:int}/items": api.add_word,
-        "PUT /pages/{page:int}/items/{item:int}": api.correct,
+        "POST /pages/{page:int}/grid": api.mend_grid,
+        "POST /pages/{page:int}/fields": api.try_form,
+        "PUT /items": api.correct,
+        "GET /series": api.series,
+        "GET /series/{series:int}/{column:int}": api.column,
+        "POST /crops": api.crops,
         "GET /export.{suffix}": api.export,
         "POST /teach": api.teach,
         "POST /draw": api.draw,
@@ -236,6 +302,8 @@ def routes(workspace: Workspace, inbox: Inbox, teacher: Teacher) -> list[Route]:
         "POST /drawings/train": api.train_on_drawings,
         "GET /letters": api.alphabet,
         "POST /letters": api.judge_grid,
+        "GET /form": api.form,
+        "GET /form/picture": api.form_picture,
         "POST /forms": api.save_form,
     }
     return [
@@ -267,6 +335,25 @@ def _check_length(request: Request, most: int) -> None:
         or int(request.headers.get("content-length", 0)) > most
     ):
         raise LimitError(f"it must state its size, which may be up to {most // 10**6} MB")
+
+
+def _by_page(cells: list[C]) -> dict[int, list[C]]:
+    pages = defaultdict(list)
+    for cell in cells:
+        pages[cell.page].append(cell)
+    return pages
+
+
+def _apply(change: _Correction, saved: SavedPage) -> None:
+    elements = saved.page.elements
+    if change.index >= len(elements) or saved.pixel_box(elements[change.index]) != change.box:
+        raise StaleError("this page was read again meanwhile; please check it anew")
+    element = elements[change.index]
+    seen = [(_tidy(one.text), one.checked) for one in (change.was, change)]
+    if (_tidy(element.text), element.checked) not in seen:
+        raise StaleError(f"another tab has made it {element.text!r} meanwhile")
+    text = _tidy(change.text) if change.checked else None
+    saved.page = saved.page.corrected(change.index, text)
 
 
 def _tidy(text: str) -> str:

@@ -42,15 +42,14 @@ def is_sample(element: Element) -> bool:
     return element.checked and bool(element.text.strip())
 
 
-def crop(path: Path, box: Box) -> Image.Image:
-    """Of a page's picture, with a margin. It has at least one pixel."""
-    margin = round(_MARGIN * (box.bottom - box.top))
-    with Image.open(path, formats=["JPEG"]) as picture:
-        left = max(0, min(box.left - margin, picture.width - 1))
-        top = max(0, min(box.top - margin, picture.height - 1))
-        right = max(left + 1, min(box.right + margin, picture.width))
-        bottom = max(top + 1, min(box.bottom + margin, picture.height))
-        return picture.crop((left, top, right, bottom))
+def crop(picture: Image.Image, box: Box, margin: float = _MARGIN) -> Image.Image:
+    """With a margin, in heights of the box. It has at least one pixel."""
+    pixels = round(margin * (box.bottom - box.top))
+    left = max(0, min(box.left - pixels, picture.width - 1))
+    top = max(0, min(box.top - pixels, picture.height - 1))
+    right = max(left + 1, min(box.right + pixels, picture.width))
+    bottom = max(top + 1, min(box.bottom + pixels, picture.height))
+    return picture.crop((left, top, right, bottom))
 
 
 def _transcript(element: Element) -> bytes:

@@ -6,6 +6,8 @@ pages/replaced/1.json        the same, for a page whose file has changed since
 pages/removed/1.json         only where a removed page came from
 corrections/                 each checked word as an image, with its .gt.txt
 drawings/                    what was drawn on the pad, each with its label in a .txt
+.settings.json               how pages are read
+.crops/1                     a small picture of each cell; it is made again if it is missing
 forms/, models/              what was made on the page
 .uploads/                    files that were dropped on the page, until they are read
 """

@@ -4,19 +4,25 @@ import io
 import logging
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import replace
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
 from charrec.data.images.pages import only_page
-from charrec.errors import CharrecError, OptionError, about
-from charrec.reading import PageImage, open_reader
+from charrec.errors import CharrecError, about
+from charrec.ocr.analysis import Analysis
+from charrec.reading import PageImage, Reader
 from charrec.reading.batch import Place, each_page
 from charrec.reading.page_reader import PageReader
-from charrec.serve.intake import Intake, Match, Source, forget_removals
-from charrec.serve.saved import Origin, SavedPage, Settings
+from charrec.serve import grids
+from charrec.serve.intake import Intake, Match, Source, forget_removals, with_own_text
+from charrec.serve.saved import Origin, SavedPage
+from charrec.serve.settings import Settings, version_of
 from charrec.serve.uploads import Upload
-from charrec.serve.workspace import Workspace, version_of
+from charrec.serve.view import unplaced_notes
+from charrec.serve.workspace import Snapshot, StaleError, Workspace
 from charrec.text import printable
 
 log = logging.getLogger("charrec")
@@ -38,22 +44,17 @@ class _ClosedError(Exception):
 class Inbox:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace, self._worker = workspace, ThreadPoolExecutor(1)
-        self._is_closed = False
+        self._is_closed = self._is_vote_due = False
+        # One change to a grid seldom comes alone.
+        self._analyse = lru_cache(1)(self._analysis)
         self.waiting: list[Task] = []
         """With the one that is under way. After `close`, those that were not done."""
         self.notices: list[str] = []
 
-    def reader(self, settings: Settings) -> PageReader:
-        models, forms = self._workspace.models(), self._workspace.forms()
-        if settings.model and settings.model not in models:
-            raise OptionError(f"there is no model {settings.model}")
-        if settings.kind == "form" and settings.form not in forms:
-            raise OptionError("choose a form, or make one first")
-        model, form = models.get(settings.model), forms.get(settings.form)
-        return _reader(settings, model, form, (version_of(model), version_of(form)))
-
-    def add_file(self, path: Path) -> None:
-        self._submit(Task(str(path), partial(self._read_file, Source(path, str(path)), Settings())))
+    def add_file(self, path: Path, insists: bool = False) -> None:
+        """If it `insists` on the settings, pages that were read with others are read again."""
+        source, settings = Source(path, str(path)), self._workspace.choices.settings
+        self._submit(Task(str(path), partial(self._read_file, source, settings, insists)))
 
     def add_upload(self, upload: Upload) -> None:
         """To drop a file on the page is to ask for all of it, even pages that were removed."""
@@ -64,13 +65,21 @@ class Inbox:
         for upload in Upload.left_in(self._workspace.folder):
             self._submit_upload(upload)
 
-    def read_again(self, settings: Settings) -> None:
-        """Every page on which nothing has been checked."""
-        reader = self.reader(settings)
+    def read_again(self, settings: Settings, earlier: list[Snapshot]) -> None:
+        """Every page. Each is added to `earlier` as it was."""
         for number, entry in self._workspace.entries().items():
-            if not entry.has_work:
-                work = partial(self._read_page, number, reader)
-                self._submit(Task(entry.origin.title, work, is_repeat=True))
+            work = partial(self._read_page, number, settings, earlier)
+            self._submit(Task(entry.origin.title, work, is_repeat=True))
+
+    def mend(self, number: int, block: int, edit: grids.Edit, earlier: list[Snapshot]) -> None:
+        """Reads one table of a page again, with other separators."""
+
+        def work() -> None:
+            saved = self._workspace.saved(number)
+            saved.grids = grids.edited(saved, block, edit)
+            earlier.append(self._renew(number, self._on_grids(number, saved, saved.settings)))
+
+        self._submit(Task(self._workspace.entries()[number].origin.title, work, is_repeat=True))
 
     def close(self) -> None:
         """Waits only for the pages that are being read."""
@@ -88,6 +97,8 @@ class Inbox:
     def _attempt(self, task: Task) -> None:
         try:
             task.work()
+            if self._is_vote_due and len(self.waiting) == 1:
+                self._vote()
         except _ClosedError:
             return
         except (CharrecError, OSError) as error:
@@ -104,15 +115,16 @@ class Inbox:
         self.notices.append(printable(notice))
         log.warning("%s", self.notices[-1])
 
-    def _read_file(self, source: Source, settings: Settings) -> None:
-        reader, intake = self.reader(settings), Intake(self._workspace, source)
+    def _read_file(self, source: Source, settings: Settings, insists: bool = False) -> None:
+        workspace, intake = self._workspace, Intake(self._workspace, source)
+        reader = workspace.choices.page_reader(settings)
 
         def read(place: Place, page: PageImage) -> tuple[Match, tuple[SavedPage, bytes] | None]:
             if self._is_closed:
                 raise _ClosedError
             match = intake.match(place, page)
             is_new = match.number is None
-            return match, _read(reader, match.origin, page) if is_new else None
+            return match, _read(reader, settings, match.origin, page) if is_new else None
 
         for _, result in each_page([source.path], read):
             if self._is_closed:
@@ -123,28 +135,81 @@ class Inbox:
             match, new = result
             intake.admit(match)
             if new:
-                self._workspace.add(*new)
+                workspace.crops(workspace.add(*new))
+                self._is_vote_due = True
+            elif insists and match.number and self._was_read_otherwise(match.number, settings):
+                self._read_page(match.number, settings, [])
         if notice := intake.conclude():
             self._notify(f"{source.name}: {notice}")
 
-    def _read_page(self, number: int, reader: PageReader) -> None:
-        if entry := self._workspace.entries().get(number):
-            image = only_page(self._workspace.picture(number), "")
-            image = image._replace(scale=self._workspace.saved(number).scale)
-            self._workspace.replace_unchecked(number, *_read(reader, entry.origin, image))
+    def _was_read_otherwise(self, number: int, settings: Settings) -> bool:
+        workspace = self._workspace
+        return number in workspace.entries() and workspace.saved(number).settings != settings
+
+    def _read_page(self, number: int, settings: Settings, earlier: list[Snapshot]) -> None:
+        if number not in self._workspace.entries():
+            return
+        saved = self._workspace.saved(number)
+        if saved.grids and settings.kind != "lines":
+            earlier.append(self._renew(number, self._on_grids(number, saved, settings)))
+            return
+        reader = self._workspace.choices.page_reader(settings)
+        new, jpeg = _read(reader, settings, saved.origin, self._image(number))
+        new.grids = saved.grids
+        earlier.append(self._renew(number, new, jpeg if new.page.content.turned else None))
+        self._is_vote_due = True
+
+    def _vote(self) -> None:
+        """As `read --stack` does, reads again the pages whose columns differ from those of most."""
+        self._is_vote_due = False
+        if self._workspace.choices.settings.kind != "stack":
+            return
+        from charrec.reading.stacks import outvoted
+
+        pages = {
+            Place(number, origin.name, origin.page, origin.pages): cells.page
+            for number, (_, origin, *_, cells) in self._workspace.entries().items()
+            if cells
+        }
+        for place, votes in outvoted(pages).items():
+            if self._is_closed:
+                raise _ClosedError
+            with suppress(StaleError):
+                if not (saved := self._workspace.saved(number := place.source)).grids:
+                    reader = self._workspace.choices.page_reader(saved.settings)
+                    page = reader.mended(saved.page, self._image(number), votes)
+                    self._renew(number, replace(saved, page=page))
+
+    def _on_grids(self, number: int, saved: SavedPage, settings: Settings) -> SavedPage:
+        choices, picture = self._workspace.choices, self._workspace.picture(number)
+        reader = choices.reader(settings)
+        analysis = self._analyse(reader, number, version_of(picture))
+        found = grids.read_between(reader, analysis, saved.grids)
+        page = choices.page_reader(settings).with_tables(saved.page, analysis, found)
+        return replace(saved, page=page, settings=settings)
+
+    def _analysis(self, reader: Reader, number: int, version: int) -> Analysis:
+        return reader.analyse(self._image(number))
+
+    def _image(self, number: int) -> PageImage:
+        saved = self._workspace.saved(number)
+        if (page := with_own_text(saved.origin)) and page.picture.size == saved.size:
+            return page
+        return only_page(self._workspace.picture(number), "")._replace(scale=saved.scale)
+
+    def _renew(self, number: int, new: SavedPage, jpeg: bytes | None = None) -> Snapshot:
+        snapshot = self._workspace.renew(number, new, jpeg)
+        for note in unplaced_notes(self._workspace.saved(number)):
+            self._notify(f"{new.origin.title}: {note}")
+        self._workspace.crops(number)
+        self._workspace.keep_corrections(number)
+        return snapshot
 
 
-@lru_cache(4)
-def _reader(
-    settings: Settings, model: Path | None, form: Path | None, versions: object
-) -> PageReader:
-    pattern = settings.pattern if settings.kind == "lines" else ""
-    reader = open_reader(model, settings.alphabet or None, pattern or None)
-    return PageReader(reader, settings.kind == "table", form if settings.kind == "form" else None)
-
-
-def _read(reader: PageReader, origin: Origin, image: PageImage) -> tuple[SavedPage, bytes]:
+def _read(
+    reader: PageReader, settings: Settings, origin: Origin, image: PageImage
+) -> tuple[SavedPage, bytes]:
     page = reader(Place(0, origin.name, origin.page, origin.pages), image)
     picture, jpeg = image.turned(page.content.turned).picture, io.BytesIO()
     picture.save(jpeg, "JPEG", quality=93, subsampling=0)
-    return SavedPage(origin, page, picture.size, image.scale), jpeg.getvalue()
+    return SavedPage(origin, page, picture.size, image.scale, settings=settings), jpeg.getvalue()

@@ -14,7 +14,8 @@ from urllib.parse import quote, unquote
 
 from msgspec.structs import replace
 
-from charrec.errors import counted
+from charrec.data.images.pages import open_document
+from charrec.errors import CharrecError, counted
 from charrec.reading import PageImage
 from charrec.reading.batch import Place
 from charrec.serve.saved import NAMED_FINGERPRINT, Origin
@@ -69,7 +70,7 @@ class Intake:
         """Any thread may call this."""
         number = self._by_page.get(place.page)
         known = "" if number is None else self._entries[number].origin.pixels
-        pixels = known or hashlib.sha256(page.picture.tobytes()).hexdigest()
+        pixels = known or _pixels(page)
         if number is None:
             with suppress(IndexError):
                 number = self._by_pixels[pixels].pop()
@@ -144,6 +145,20 @@ def forget_removals(workspace: Workspace, source: Source) -> None:
     removed = {number: one for number, one in entries.items() if one.state is State.REMOVED}
     for number in _identical(source, removed)[1]:
         workspace.set_origin(number, replace(removed[number].origin, fingerprint="", path=""))
+
+
+def with_own_text(origin: Origin) -> PageImage | None:
+    """The page from its PDF, if that is still there, is unchanged, and holds text."""
+    if origin.path.lower().endswith(".pdf"):
+        with suppress(CharrecError, OSError), open_document(_unquoted(origin.path)) as document:
+            page = document.page(origin.page) if origin.page < len(document) else None
+            if page and page.text and _pixels(page) == origin.pixels:
+                return page
+    return None
+
+
+def _pixels(page: PageImage) -> str:
+    return hashlib.sha256(page.picture.tobytes()).hexdigest()
 
 
 def _identical(source: Source, entries: dict[int, Entry]) -> tuple[str, set[int]]:

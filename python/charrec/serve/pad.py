@@ -18,8 +18,9 @@ from charrec.data.images.pictures import character_pixels
 from charrec.data.noise import Noise
 from charrec.errors import CharrecError, DataError
 from charrec.model import Model, Predictions, load_predictor
+from charrec.serve.settings import version_of
 from charrec.serve.teacher import Teacher
-from charrec.serve.workspace import Workspace, version_of
+from charrec.serve.workspace import Workspace
 
 
 @lru_cache(4)
@@ -30,7 +31,9 @@ def _model(path: Path | None, version: int) -> Model:
 def models_in(workspace: Workspace) -> list[str]:
     """Those that can name a drawing; a reader of pages cannot."""
     return [
-        name for name, path in workspace.models().items() if _takes_drawings(path, version_of(path))
+        name
+        for name, path in workspace.choices.models().items()
+        if _takes_drawings(path, version_of(path))
     ]
 
 

@@ -1,6 +1,6 @@
 """What the work folder keeps of a page, beside what was read and corrected on it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal, Self
 
 import msgspec
@@ -9,20 +9,23 @@ from msgspec import Struct
 from charrec.document.box import Box
 from charrec.document.element import Element
 from charrec.document.page import Page, page_title
+from charrec.serve.settings import Settings
 
 Kind = Literal["lines", "table", "form"]
+Corners = list[list[tuple[float, float]]]
 # Marks a fingerprint from version 1 of the folder, which hashed a file's name after its content.
 NAMED_FINGERPRINT = "named:"
 
 
-class Settings(Struct, frozen=True):
-    """How to read. What is empty has its default."""
+class Correction(Struct, frozen=True):
+    """A check, apart from the element on which it was made."""
 
-    kind: Kind = "lines"
-    model: str = ""
-    alphabet: str = ""
-    pattern: str = ""
-    form: str = ""
+    box: Box
+    text: str
+    read: str
+    """What had been read there."""
+    is_added: bool
+    """Whether the user drew the box, around a word that was missed."""
 
 
 class Origin(Struct, frozen=True):
@@ -60,6 +63,14 @@ class SavedPage:
     """The units of the page's boxes to one of those pixels."""
     revision: int = 0
     """Rises with each change to the page, so that a tab can tell that it is behind."""
+    read_at: int = 0
+    """The revision with which its present reading began."""
+    settings: Settings = field(default_factory=Settings)
+    """Those of that reading."""
+    grids: tuple[Corners, ...] = ()
+    """Those of all its tables, once a user has mended one. Every later reading keeps to them."""
+    unplaced: tuple[Correction, ...] = ()
+    """Made on an earlier reading, where this one has no word or cell."""
 
     def pixel_box(self, element: Element) -> Box:
         return Box.scaled(element.box, 1 / self.scale)
@@ -74,7 +85,9 @@ class SavedPage:
         origin = stored.origin
         place = {"file": origin.name, "page": origin.page, "pages": origin.pages}
         page = Page.from_dict(stored.page | place)
-        return cls(origin, page, stored.size, stored.scale, stored.revision)
+        fields: dict[str, Any] = msgspec.structs.asdict(stored)
+        fields["page"] = page
+        return cls(**fields)
 
 
 class _Stored(Struct):
@@ -83,3 +96,7 @@ class _Stored(Struct):
     size: tuple[int, int]
     scale: float
     revision: int
+    read_at: int = 0
+    settings: Settings = Settings()
+    grids: tuple[Corners, ...] = ()
+    unplaced: tuple[Correction, ...] = ()

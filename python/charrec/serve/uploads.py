@@ -12,7 +12,7 @@ from msgspec import Struct
 from charrec import files
 from charrec.errors import naming, parsing
 from charrec.serve.intake import Source
-from charrec.serve.saved import Settings
+from charrec.serve.settings import Settings
 
 _FOLDER = ".uploads"
 

@@ -83,5 +83,12 @@ def _content(old: _Page) -> Content:
 
 
 def _table(items: Sequence[_Item]) -> Table:
-    rows = groupby(items, lambda item: item.row)
-    return Table([[item.element(Cell) for item in row] for _, row in rows], corners=[])
+    """Its corners are taken from the boxes of its cells."""
+    by_row = groupby(items, lambda item: item.row)
+    rows = [[item.element(Cell) for item in row] for _, row in by_row]
+
+    def border(row: Sequence[Cell], side: str) -> list[tuple[float, float]]:
+        points = [(cell.box.left, getattr(cell.box, side)) for cell in row]
+        return [*points, (row[-1].box.right, points[-1][1])]
+
+    return Table(rows, [*(border(row, "top") for row in rows), border(rows[-1], "bottom")])

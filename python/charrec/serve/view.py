@@ -1,30 +1,57 @@
 """A page as the browser's script lays it out: a flat list of its words, cells or fields."""
 
-from typing import Any
+from itertools import count
+from typing import Any, NamedTuple
 
 from charrec.document.element import Element
 from charrec.document.fields import Fields
-from charrec.document.page import Content
+from charrec.document.page import Page
+from charrec.document.table import Table
 from charrec.document.text import Reading
+from charrec.errors import listing
 from charrec.serve.saved import Kind, SavedPage
 
 
+class Block(NamedTuple):
+    """One table, the plain fields of a form, or all the lines of a text."""
+
+    rows: list[list[int]]
+    """The indices of its elements."""
+    names: tuple[str, ...] = ()
+    """What a form calls the columns of its table, or else its fields, of which each is a row."""
+    table: Table | None = None
+
+
 def view_of(saved: SavedPage) -> dict[str, Any]:
-    kind, places = _layout(saved.page.content)
     return {
         "origin": saved.origin,
-        "kind": kind,
+        "kind": kind_of(saved.page),
         "size": saved.size,
-        "notes": saved.page.notes,
+        "notes": [*unplaced_notes(saved), *saved.page.notes],
         "revision": saved.revision,
-        "items": [
-            {**_value(element), "box": saved.pixel_box(element), **place}
-            for element, place in zip(saved.page.elements, places, strict=True)
+        "items": [value_of(saved, element) for element in saved.page.elements],
+        "blocks": [
+            {
+                "rows": rows,
+                "names": names,
+                "is_table": table is not None,
+                "corners": [
+                    [(x / saved.scale, y / saved.scale) for x, y in row]
+                    for row in (table.corners if table else ())
+                ],
+            }
+            for rows, names, table in blocks_of(saved.page)
         ],
     }
 
 
-def _value(element: Element) -> dict[str, Any]:
+def kind_of(page: Page) -> Kind:
+    if isinstance(page.content, Reading):
+        return "lines"
+    return "form" if isinstance(page.content, Fields) else "table"
+
+
+def value_of(saved: SavedPage, element: Element) -> dict[str, Any]:
     """Its doubt is as it was read, so that undoing a check shows that again."""
     read = element.as_read or element
     return {
@@ -33,21 +60,30 @@ def _value(element: Element) -> dict[str, Any]:
         "confidence": read.confidence,
         "doubtful": read.doubtful,
         "alternatives": [text for text, _ in element.alternatives],
+        "box": saved.pixel_box(element),
     }
 
 
-def _layout(content: Content) -> tuple[Kind, list[dict[str, Any]]]:
-    """Where each element is shown. A block is one table, or else the whole page."""
-    if isinstance(content, Reading):
-        return "lines", [{"block": 0, "row": word.line} for word in content.elements]
-    if isinstance(content, Fields):
-        rows = enumerate(content.rows)
-        return "form", [
-            {"block": 0, "row": y, "name": name} for y, (name, row) in rows for _ in row
-        ]
-    return "table", [
-        {"block": block, "row": y}
-        for block, table in enumerate(content.tables)
-        for y, row in enumerate(table.rows)
-        for _ in row
+def unplaced_notes(saved: SavedPage) -> list[str]:
+    texts = [repr(one.text) for one in saved.unplaced if one.is_added or one.text != one.read]
+    if not texts:
+        return []
+    return [
+        f"these corrections have no place in the new reading, and are not exported: "
+        f"{listing(texts)}. They return if it is undone"
     ]
+
+
+def blocks_of(page: Page) -> list[Block]:
+    if isinstance(page.content, Reading):
+        words, lines = page.content.elements, dict[int, list[int]]()
+        for index in sorted(range(len(words)), key=lambda n: (words[n].line, words[n].box.left)):
+            lines.setdefault(words[index].line, []).append(index)
+        return [Block(list(lines.values()))]
+    indices, plain, blocks = count(), dict[str, list[int]](), []
+    for name, one in page.fields.items() or [("", table) for table in page.tables]:
+        if not isinstance(one, Table):
+            plain[name] = [next(indices)]
+        elif one.rows:
+            blocks.append(Block([[next(indices) for _ in row] for row in one.rows], one.names, one))
+    return [Block(list(plain.values()), tuple(plain)), *blocks] if plain else blocks

@@ -4,8 +4,8 @@ A page's number is never given to another, so whatever names a number means one 
 """
 
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from enum import Enum
 from itertools import count
@@ -14,15 +14,22 @@ from typing import NamedTuple
 
 import msgspec
 from filelock import FileLock, Timeout
+from PIL import Image
 
 from charrec import files
 from charrec.document import Document
+from charrec.document.box import Box
+from charrec.document.table import Tables
 from charrec.document.text import Reading
 from charrec.errors import CharrecError, FileError, naming, parsing
 from charrec.reading.work_folders import LOCK, numbered_records
+from charrec.serve.carrying import carried
 from charrec.serve.corrections import Sample, crop, is_sample
+from charrec.serve.crops import Crops
 from charrec.serve.folder import upgrade, work_folder
 from charrec.serve.saved import Origin, SavedPage
+from charrec.serve.settings import Choices
+from charrec.serve.stacking import stacked_document
 
 
 class StaleError(CharrecError):
@@ -43,9 +50,24 @@ class Entry(NamedTuple):
     state: State
     origin: Origin
     revision: int
-    doubts: int
+    doubts: list[tuple[int, float]]
+    """The index and the confidence of each."""
+    unchecked: int
+    expected_errors: float
+    """Among the unchecked elements."""
     has_work: bool
-    """Someone has checked or added something on it."""
+    """Someone has checked, added or mended something on it."""
+    cells: SavedPage | None
+    """The page itself if it holds tables or fields, for the view by column."""
+
+
+class Snapshot(NamedTuple):
+    """A page before it was read again or removed."""
+
+    number: int
+    encoded: bytes
+    jpeg: bytes | None
+    """Only if its picture was turned or deleted."""
 
 
 class Workspace:
@@ -64,6 +86,7 @@ class Workspace:
             ) from None
         try:
             upgrade(self.folder)
+            self.choices = Choices(self.folder)
             self._load()
         except BaseException:
             self.close()
@@ -82,10 +105,18 @@ class Workspace:
         with self._lock:
             return dict(self._entries)
 
+    @property
+    def is_stacked(self) -> bool:
+        """Whether the export joins the tables. That would drop pages that were read otherwise."""
+        contents = [one.cells and one.cells.page.content for one in self.entries().values()]
+        are_tables = bool(contents) and all(isinstance(one, Tables) for one in contents)
+        return are_tables and self.choices.settings.kind == "stack"
+
     def document(self) -> Document:
         """The whole batch, with its corrections."""
         with self._lock:
-            return Document(tuple(self.saved(number).page for number in self.entries()))
+            pages = tuple(self.saved(number).page for number in self.entries())
+        return stacked_document(pages) if self.is_stacked else Document(pages)
 
     def saved(self, number: int) -> SavedPage:
         with self._lock:
@@ -96,7 +127,20 @@ class Workspace:
         self._check_current(number)
         return self._picture_path(number)
 
-    def add(self, saved: SavedPage, jpeg: bytes) -> None:
+    def crops(self, number: int, boxes: Sequence[Box] | None = None) -> list[bytes]:
+        """Of some cells of a page or of all, as JPEG."""
+        self._check_current(number)
+        if not (saved := self._entries[number].cells):
+            if boxes:
+                raise StaleError("this page was read again meanwhile")
+            return []
+        try:
+            return self._crops(number).get(saved, boxes)
+        finally:
+            if not self._is_current(number):
+                self._crops(number).delete()
+
+    def add(self, saved: SavedPage, jpeg: bytes) -> int:
         with self._lock:
             number = next(filter(self._is_free, count(max(self._entries, default=0) + 1)))
             # The JSON comes first, since it is what shows the picture to be ours.
@@ -106,17 +150,40 @@ class Workspace:
             except BaseException:
                 self._discard(number)
                 raise
+            return number
 
-    def replace_unchecked(self, number: int, saved: SavedPage, jpeg: bytes) -> None:
-        """A page that someone has checked or removed in the meantime stays as it is."""
+    def renew(self, number: int, new: SavedPage, jpeg: bytes | None = None) -> Snapshot:
+        """Gives a page another reading, with all its corrections. `jpeg` is its turned picture."""
         with self._lock:
-            if self._is_current(number) and not (old := self._entries[number]).has_work:
-                files.write(self._picture_path(number), jpeg)
-                self._save(number, replace(saved, origin=old.origin, revision=old.revision + 1))
+            old, picture = self.saved(number), self._picture_path(number)
+            if jpeg and self._entries[number].has_work:
+                raise StaleError("it would be turned under its corrections, so it stays as it is")
+            snapshot = Snapshot(number, old.encode(), picture.read_bytes() if jpeg else None)
+            for index in range(len(old.page.elements)):
+                self._sample(number, index).delete()
+            if jpeg:
+                self._crops(number).delete()
+                files.write(picture, jpeg)
+            revision = old.revision + 1
+            new = replace(new, origin=old.origin, revision=revision, read_at=revision)
+            self._save(number, carried(old, new))
+            return snapshot
+
+    def restore(self, snapshot: Snapshot) -> None:
+        number, saved = snapshot.number, SavedPage.decode(snapshot.encoded)
+        with self._lock:
+            if self._is_current(number):
+                self.renew(number, saved, snapshot.jpeg)
+            elif self._entries[number].state is State.REMOVED and snapshot.jpeg:
+                if self._entries[number].origin.fingerprint != saved.origin.fingerprint:
+                    raise StaleError("its file was dropped again meanwhile")
+                self._save(number, saved)
+                files.write(self._picture_path(number), snapshot.jpeg)
+                self._path(number, State.REMOVED).unlink()
 
     @contextmanager
     def editing(self, number: int) -> Iterator[SavedPage]:
-        """The samples of elements that change are deleted; `keep_correction` cuts them anew."""
+        """The samples of elements that change are deleted; `keep_corrections` cuts them anew."""
         with self._lock:
             saved = self.saved(number)
             before = saved.page.elements
@@ -127,15 +194,17 @@ class Workspace:
             saved.revision += 1
             self._save(number, saved)
 
-    def remove(self, number: int, revision: int) -> None:
+    def remove(self, number: int, revision: int) -> Snapshot:
         """With its corrections. Its origin is kept, so that its file does not bring it back."""
         with self._lock:
             saved = self.saved(number)
             if saved.revision != revision:
                 raise StaleError("the page was changed in another tab, so it was not removed")
             blank = replace(saved.page, content=Reading(()), notes=())
-            self._save(number, replace(saved, page=blank), State.REMOVED)
+            snapshot = Snapshot(number, saved.encode(), self._picture_path(number).read_bytes())
+            self._save(number, replace(saved, page=blank, unplaced=()), State.REMOVED)
             self._delete_files(number)
+            return snapshot
 
     def set_aside(self, number: int) -> None:
         """Takes a page out of the batch, and keeps it whole."""
@@ -159,29 +228,29 @@ class Workspace:
             numbers = {name.stem.partition("-")[0] for name in self._corrections.glob("*-*")}
             for number, entry in self.entries().items():
                 if entry.has_work or str(number) in numbers:
-                    self._mend_samples(number)
+                    self.keep_corrections(number)
         return self._corrections
 
-    def keep_correction(self, number: int, index: int) -> None:
-        """Decoding the picture is slow, so other changes go on meanwhile."""
-        try:
+    def keep_corrections(self, number: int) -> None:
+        """Makes a page's samples agree with it. That is slow, so other changes go on meanwhile.
+
+        It stops at such a change, after which it is called anew.
+        """
+        # The page may have been removed.
+        with suppress(StaleError, FileNotFoundError):
             saved = self.saved(number)
-            if is_sample(element := saved.page.elements[index]):
-                image = crop(self._picture_path(number), saved.pixel_box(element))
-                with self._lock:
-                    now = self.saved(number).page.elements[index]
-                    if (now.box, now.text, now.checked) == (element.box, element.text, True):
-                        self._sample(number, index).write(element, image)
-        except (StaleError, FileNotFoundError, IndexError):
-            return  # The page was removed, or its check undone and the page read again.
-
-    def models(self) -> dict[str, Path]:
-        """Those made here, and those that `charrec train` left in models/."""
-        paths = sorted([*self.folder.glob("models/*.charrec"), *Path("models").glob("*.charrec")])
-        return {path.name: path for path in paths}
-
-    def forms(self) -> dict[str, Path]:
-        return {path.parent.name: path for path in sorted(self.folder.glob("forms/*/form.toml"))}
+            with Image.open(self._picture_path(number), formats=["JPEG"]) as picture:
+                for index, element in enumerate(saved.page.elements):
+                    if (sample := self._sample(number, index)).agrees_with(element):
+                        continue
+                    image = crop(picture, saved.pixel_box(element)) if is_sample(element) else None
+                    with self._lock:
+                        self._check_current(number)
+                        if self._entries[number].revision != saved.revision:
+                            return
+                        sample.delete()
+                        if image:
+                            sample.write(element, image)
 
     def new_path(self, pattern: str) -> Path:
         """The first that is free under any suffix, with a number in place of {}."""
@@ -200,12 +269,6 @@ class Workspace:
         if is_untouched and not self._picture_path(last).exists():
             self._discard(last)
         self.corrections()
-
-    def _mend_samples(self, number: int) -> None:
-        for index, element in enumerate(self.saved(number).page.elements):
-            if not (sample := self._sample(number, index)).agrees_with(element):
-                sample.delete()
-                self.keep_correction(number, index)
 
     def _is_current(self, number: int) -> bool:
         return number in self._entries and self._entries[number].state is State.CURRENT
@@ -245,11 +308,15 @@ class Workspace:
     def _delete_files(self, number: int) -> None:
         for index in range(len(self._read(number, State.CURRENT).page.elements)):
             self._sample(number, index).delete()
+        self._crops(number).delete()
         self._picture_path(number).unlink(missing_ok=True)
         self._path(number, State.CURRENT).unlink()
 
     def _sample(self, number: int, index: int) -> Sample:
         return Sample(self._corrections, number, index)
+
+    def _crops(self, number: int) -> Crops:
+        return Crops(self.folder / ".crops" / str(number), self._picture_path(number))
 
     def _picture_path(self, number: int) -> Path:
         return self.folder / "pages" / f"{number}.jpg"
@@ -258,14 +325,15 @@ class Workspace:
         return self.folder / state.value / f"{number}.json"
 
 
-def version_of(path: Path | None) -> int:
-    """Changes when the file does, so that a cache does not keep an old one."""
-    return path.stat().st_mtime_ns if path else 0
-
-
 def _entry(saved: SavedPage, state: State) -> Entry:
     content, elements = saved.page.content, saved.page.elements
-    doubts = sum(one.doubtful for one in elements)
+    doubts = [(index, one.confidence) for index, one in enumerate(elements) if one.doubtful]
+    errors = [1 - one.confidence for one in elements if not one.checked]
     has_added = isinstance(content, Reading) and any(word.added for word in content.words)
-    has_work = has_added or any(one.checked for one in elements)
-    return Entry(state, saved.origin, saved.revision, doubts, has_work)
+    has_work = has_added or len(errors) < len(elements) or bool(saved.unplaced or saved.grids)
+    cells = None
+    if state is not State.REMOVED and not isinstance(content, Reading):
+        light = content.without_characters() if isinstance(content, Tables) else content
+        cells = replace(saved, page=replace(saved.page, content=light))
+    origin, revision = saved.origin, saved.revision
+    return Entry(state, origin, revision, doubts, len(errors), sum(errors), has_work, cells)

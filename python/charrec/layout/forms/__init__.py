@@ -1,6 +1,7 @@
 """Reads the same fields from many pages of one form."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from functools import partial
 
 from charrec.data.images.pages import PageImage
 from charrec.document.box import Box
@@ -13,6 +14,7 @@ from charrec.layout.forms.patch import Area
 from charrec.layout.forms.placement import Landmarks, Placer
 from charrec.layout.forms.table import BoxedTableReader, TableReader
 from charrec.layout.forms.wording import Wording, printed_phrases
+from charrec.layout.tables import TableValues
 from charrec.ocr.analysis import Analyser
 from charrec.ocr.reader import Reader
 
@@ -34,10 +36,12 @@ class FormReader:
             if isinstance(field, TableField) and field.box is None
         }
 
-    def read(self, page: PageImage) -> Fields:
+    def read(self, page: PageImage, found: Sequence[TableValues] | None = None) -> Fields:
+        """`found` holds the page's tables if they are known, for a table that has no box."""
         fields = self._boxes.read(page) if self._boxes else Fields()
         for name, table in self._unboxed.items():
-            fields[name] = table.on_page(page, fields.is_this_form)
+            read = table.on_page if found is None else partial(table.of_tables, found)
+            fields[name] = read(page, fields.is_this_form)
         return Fields(((name, fields[name]) for name in self.form.fields), fields.is_this_form)
 
 

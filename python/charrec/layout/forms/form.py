@@ -1,18 +1,14 @@
 """A form file: a reference page, and the fields and tables on it."""
 
-import shutil
 import tomllib
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import msgspec
-import tomli_w
 
-from charrec import files
 from charrec.data.images.pages import PageImage, open_document
 from charrec.document.box import Box
-from charrec.errors import CharrecError, FileError, OptionError, naming, parsing, suggestion
+from charrec.errors import CharrecError, OptionError, naming, parsing, suggestion
 from charrec.files import PathLike
 from charrec.layout.forms.checks import check_named
 from charrec.layout.forms.constraints import Constraints
@@ -95,26 +91,6 @@ def load_form(path: PathLike) -> Form:
         if sum(field.box is None for field in fields.values()) > 1:
             raise OptionError("only one table can be found without a box; give the others theirs")
         return Form(reference, fields, tuple(paths))
-
-
-def save_form(folder: Path, reference: Path, fields: Mapping[str, Mapping[str, Any]]) -> None:
-    """Writes form.toml and a copy of the reference to a new folder, if they make a sound form."""
-    if folder.exists():
-        raise FileError(f"there is already a form {folder.name}; choose another name")
-    name = "reference" + reference.suffix
-    given = {
-        field: {key: value for key, value in settings.items() if value}
-        for field, settings in fields.items()
-    }
-    try:
-        files.write(folder / name, reference.read_bytes())
-        files.write(
-            folder / "form.toml", tomli_w.dumps({"reference": name, "fields": given}).encode()
-        )
-        load_form(folder / "form.toml")
-    except BaseException:
-        shutil.rmtree(folder, ignore_errors=True)
-        raise
 
 
 def _converted(settings: Any, kind: type[Any]) -> Any:

@@ -39,6 +39,10 @@ class TableReader:
         analysis = self._reader.analyse(page)
         unturned = partial(_unturned, analysis.turned, analysis.page.picture.size)
         found = [one.moved(unturned) for one in values_in(self._reader, analysis)]
+        return self.of_tables(found, page, is_this_form)
+
+    def of_tables(self, found: Sequence[TableValues], page: PageImage, is_this_form: bool) -> Table:
+        """For tables that have been read, in pixels of the page's picture."""
         whole = Box.scaled((0, 0, *page.picture.size), page.scale)
         return self._table([one.scaled(page.scale) for one in found], whole, is_this_form)
 

@@ -1,63 +1,54 @@
 // One page beside its text, and the way from doubt to doubt through all the pages.
 
-import { onDrag, pictureAddress, rectangle, showPicture } from "./picture.js";
-import { byId, call, counted, element, offer, onState, percent, refresh, say, shortTitle, state, warn } from "./shared.js";
+import { act, afterSaving, inTurn, isUndoKey, onSaving, remember, saved, send, undo, unsaved, valueOf } from "./changes.js";
+import { doubtAfter, entryOf, expectation, isOpen, recount, total } from "./doubts.js";
+import { onDrag, pictureAddress, rectangle, showPicture, zoomable } from "./picture.js";
+import { onSeries } from "./series.js";
+import { byId, call, counted, element, offer, onState, pageChoice, percent, refresh, say, showView, state } from "./shared.js";
+import { cellIn, laidOut, nameColumns, placeOf, rowsOf, titleOf } from "./sheet.js";
+
+/** The worst doubts lie on any page, so a few stay in memory. */
+const MOST_LOADED = 4;
+const STEPS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
 
 const input = byId("text");
-let history = [];
+const picture = zoomable(byId("picture"));
 const loaded = new Map();
 let page;
 let shown;
 let chosen = -1;
 let views = [];
-let queue = Promise.resolve();
-let saving = Promise.resolve(true);
-let unsaved = 0;
 /** What was in the text box before any typing that is not yet kept. */
 let offered = "";
 
-const isOpen = (item) => item.doubtful && !item.checked;
 const isTyping = () => input.value !== offered;
-const valueOf = ({ text, checked }) => ({ text, checked });
-const entryOf = (number) => state.pages.find((one) => one.number === number);
 
-/** Keeps what is typed, and waits for the server. It is false if a change that was under way failed. */
-export async function saved() {
-  keepTyping();
-  return unsaved ? saving : true;
-}
-
-/** Keys can come faster than a page loads, so each step waits for the one before. */
-function inTurn(step) {
-  return (...values) => {
-    queue = queue.then(() => step(...values)).catch((error) => say(error.message, true));
-  };
-}
+export const shownPage = () => shown;
 
 function load(number) {
-  if (!loaded.has(number)) {
+  const fetched = () => {
     // Reading again may turn the picture, and the browser keeps an image by its address.
     const image = element("img", { src: `${pictureAddress(number)}?${entryOf(number)?.revision}` });
-    const record = saving.then(() => call("GET", `pages/${number}`));
+    const record = afterSaving(() => call("GET", `pages/${number}`));
     const whole = record.then((fields) => image.decode().then(() => ({ ...fields, number, image })));
-    loaded.set(number, whole);
     whole.catch(() => loaded.delete(number));
-  }
-  return loaded.get(number);
+    return whole;
+  };
+  const whole = loaded.get(number) ?? fetched();
+  loaded.delete(number);
+  loaded.set(number, whole);
+  for (const key of [...loaded.keys()].slice(0, -MOST_LOADED)) if (key !== shown) loaded.delete(key);
+  return whole;
 }
 
-/** The next page with doubts, going round, in a direction of 1 or -1. */
-function neighbour(step) {
-  const at = state.pages.findIndex((one) => one.number === shown);
-  const others = [...state.pages.slice(at + 1), ...state.pages.slice(0, at)];
-  return (step > 0 ? others : others.reverse()).find((one) => one.doubts)?.number;
-}
+const isBehind = (own) => entryOf(own.number)?.revision > own.revision;
 
 async function show(number) {
   keepTyping();
   shown = number;
   input.readOnly = true;
   try {
+    if (isBehind(await load(number))) loaded.delete(number);
     page = await load(number);
   } catch (error) {
     shown = page?.number;
@@ -67,18 +58,13 @@ async function show(number) {
     input.readOnly = false;
   }
   chosen = -1;
-  // Only this page and the next stay in memory.
-  const next = neighbour(1);
-  for (const key of loaded.keys()) if (key !== number && key !== next) loaded.delete(key);
-  if (next) load(next);
   draw();
-  catchUp();
 }
 
 function draw() {
   showPicture(byId("picture"), page.image.src, page.size);
   views = page.items.map((item, index) => {
-    const pair = [element("button"), byId("picture").appendChild(rectangle(item.box))];
+    const pair = [element("button", { tabIndex: page.kind === "lines" ? 0 : -1 }), rectangle(item.box)];
     const point = (isOver) => pair.forEach((one) => one.classList.toggle("pointed", isOver));
     for (const one of pair) {
       // Else the text box would lose the focus, and the word that was typed would push this one away.
@@ -90,30 +76,14 @@ function draw() {
     return pair;
   });
   page.items.forEach((_, index) => mark(index));
-  byId("result").replaceChildren(...groups(inOrder(), "block").map(block));
+  byId("picture").append(...views.map(([, box]) => box));
+  byId("result").replaceChildren(...laidOut(page, views.map(([button]) => button)));
+  nameColumns(page, byId("result"));
   byId("notes").replaceChildren(...page.notes.map((note) => element("li", {}, note)));
-  byId("drag-hint").hidden = page.kind !== "lines";
+  byId("desk").dataset.kind = page.kind;
+  const heights = page.items.map(({ box }) => box[3] - box[1]).sort((a, b) => a - b);
+  picture.suit(heights[heights.length >> 1]);
   list();
-}
-
-function inOrder() {
-  const left = (item) => (page.kind === "lines" ? item.box[0] : 0);
-  return [...page.items.keys()].sort((m, n) => {
-    const [a, b] = [page.items[m], page.items[n]];
-    return a.block - b.block || a.row - b.row || left(a) - left(b);
-  });
-}
-
-const groups = (indices, key) => [...Map.groupBy(indices, (n) => page.items[n][key]).values()];
-
-function block(indices) {
-  const rows = groups(indices, "row");
-  if (page.kind === "lines") {
-    return element("div", {}, ...rows.map((row) => element("p", {}, ...row.map((n) => views[n][0]))));
-  }
-  const name = (row) => (page.kind === "form" ? [element("th", {}, page.items[row[0]].name)] : []);
-  const cells = (row) => row.map((n) => element("td", {}, views[n][0]));
-  return element("table", {}, ...rows.map((row) => element("tr", {}, ...name(row), ...cells(row))));
 }
 
 function mark(index) {
@@ -128,14 +98,20 @@ function mark(index) {
 }
 
 function list() {
-  const own = entryOf(page?.number);
-  if (own) own.doubts = page.items.filter(isOpen).length;
-  const title = (one) => `${one.doubts ? `${one.doubts} ?` : "✓"} ${shortTitle(one)}`;
-  offer(byId("pages"), state.pages.map((one) => [title(one), one.number]));
+  if (page && (unsaved || !isBehind(page))) recount(page);
+  const choice = (one) => pageChoice(one, one.doubts.length ? `${one.doubts.length} ? ` : "✓ ");
+  offer(byId("pages"), state.pages.map(choice));
   byId("pages").value = shown;
-  const doubts = state.pages.reduce((sum, one) => sum + one.doubts, 0);
+  const doubts = total((one) => one.doubts.length);
   const reading = state.waiting ? `; reading ${counted(state.waiting, "file")}…` : "";
   byId("progress").textContent = `${counted(state.pages.length, "page")}, ${counted(doubts, "doubt")}${reading}`;
+  byId("expected").textContent = state.pages.length ? expectation() : "";
+}
+
+function nameChosen() {
+  const item = page.items[chosen];
+  const verdict = item && (item.checked ? "checked" : `${isOpen(item) ? "doubtful, " : ""}${percent(item.confidence)}`);
+  byId("status").textContent = item ? `${titleOf(page, chosen)} (${verdict})` : "Text";
 }
 
 function choose(index, takesFocus = true) {
@@ -143,19 +119,21 @@ function choose(index, takesFocus = true) {
   const before = chosen;
   const item = page.items[(chosen = index)];
   for (const one of [before, index]) if (views[one]) mark(one);
-  const verdict = item && (item.checked ? "checked" : `${isOpen(item) ? "doubtful, " : ""}${percent(item.confidence)}`);
-  byId("status").textContent = item ? `${item.name || "Text"} (${verdict})` : "Text";
+  nameChosen();
   input.value = item?.text ?? "";
   offered = input.value;
   const option = (text, n) =>
-    element("button", { type: "button", onclick: () => accept(text) }, text, element("kbd", {}, `Alt+${n + 1}`));
+    element("button", { type: "button", onclick: () => accept(text) }, text || "empty", element("kbd", {}, `Alt+${n + 1}`));
   byId("alternatives").replaceChildren(...(item?.alternatives ?? []).map(option));
   enlarge(item?.box);
+  if (item) picture.follow(item.box);
+  views[index]?.[0].scrollIntoView({ block: "nearest", inline: "nearest", container: "nearest" });
   if (takesFocus) {
-    views[index]?.[0].scrollIntoView({ block: "nearest" });
     input.focus({ preventScroll: true });
     input.select();
   }
+  const next = doubtAfter(chosenDoubt());
+  if (next) load(next.number);
 }
 
 function enlarge(box) {
@@ -169,46 +147,64 @@ function enlarge(box) {
   context.setTransform(zoom, 0, 0, zoom, (width - zoom * (left + right)) / 2, (height - zoom * (top + bottom)) / 2);
   context.drawImage(page.image, 0, 0);
   Object.assign(context, { strokeStyle: "#0b6fb8", lineWidth: 2 / zoom });
-  context.strokeRect(left - margin / 2, top - margin / 2, right - left + margin, bottom - top + margin);
+  const gap = page.kind === "lines" ? margin / 2 : 0;
+  context.strokeRect(left - gap, top - gap, right - left + 2 * gap, bottom - top + 2 * gap);
+}
+
+/** Where the chosen item stands among the doubts, if it was read as one. */
+function chosenDoubt() {
+  const item = page.items[chosen];
+  return item?.doubtful ? { number: page.number, index: chosen, confidence: item.confidence } : undefined;
 }
 
 async function toDoubt(step) {
   if (!page) return;
   keepTyping();
-  const doubtsAfter = (index) => {
-    const order = step > 0 ? inOrder() : inOrder().reverse();
-    return order.slice(order.indexOf(index) + 1).filter((n) => isOpen(page.items[n]));
-  };
-  if (doubtsAfter(chosen).length) return choose(doubtsAfter(chosen)[0]);
-  if (neighbour(step)) await show(neighbour(step));
-  const [first] = doubtsAfter(-1);
-  say(first === undefined ? "Nothing doubtful is left." : "");
-  choose(first ?? chosen);
+  const from = chosenDoubt();
+  for (let doubt; (doubt = doubtAfter(from, step)); recount(page)) {
+    if (doubt.number !== page.number) await show(doubt.number);
+    // The state may have been older than the page.
+    if (page.items[doubt.index] && isOpen(page.items[doubt.index])) {
+      say("");
+      return choose(doubt.index);
+    }
+  }
+  const advice = page.kind !== "lines" && total((one) => one.unchecked) ? " By column shows them among their like." : "";
+  say(`${state.waiting ? "No doubts so far" : "No doubts are left"}. ${expectation()}${advice}`);
+  choose(chosen < 0 ? firstToCheck() : chosen);
 }
 
-/** It shows at once, so that typing can go on. The server refuses it unless the item still is as it `was`. */
-function change(index, value, was) {
+/** Beyond the first or the last row lies the neighbouring page. */
+const toCell = inTurn(async (down, across) => {
+  const rows = rowsOf(page);
+  const y = rows.findIndex((row) => row.includes(chosen));
+  const x = (placeOf(page, chosen)?.x ?? 0) + across;
+  if (rows[y + down]) return choose(cellIn(rows[y + down], x));
+  const neighbour = down && state.pages[state.pages.indexOf(entryOf(page.number)) + down];
+  if (!neighbour) return choose(chosen);
+  await show(neighbour.number);
+  choose(cellIn(rowsOf(page).at(down > 0 ? 0 : -1) ?? [-1], x));
+});
+
+/** It shows at once, so that typing can go on. */
+function change(index, box, value, was) {
   const own = page;
-  const { box } = Object.assign(own.items[index], value);
-  const isFirst = !unsaved;
-  unsaved += 1;
-  saving = saving.then(async (wasSaved) => {
-    try {
-      await call("PUT", `pages/${own.number}/items/${index}`, { ...value, was, box });
-      own.revision += 1;
-      return isFirst || wasSaved;
-    } catch (error) {
-      warn(`${own.origin.name}: “${value.text}” was not saved: ${error.message}`);
-      own.revision = -Infinity;
-      refresh();
-      return false;
-    } finally {
-      unsaved -= 1;
-      catchUp();
-    }
-  });
+  const isThere = String(own.items[index]?.box) === String(box);
+  send([{ page: own.number, index, box, ...value, was }], (isSaved) => (own.revision = isSaved ? own.revision + 1 : -Infinity));
+  if (!isThere) return;
+  Object.assign(own.items[index], value);
   mark(index);
   list();
+}
+
+function rememberChange(index, before) {
+  const [{ number }, { box }, after] = [page, page.items[index], valueOf(page.items[index])];
+  remember(async () => {
+    showView("read");
+    if (number !== shown || isBehind(page)) await show(number);
+    change(index, box, before, after);
+    choose(index);
+  });
 }
 
 /** Gives the chosen item a text, and counts it as checked. */
@@ -216,8 +212,8 @@ function check(text) {
   offered = input.value;
   const [before, after] = [valueOf(page.items[chosen]), { text: text.trim(), checked: true }];
   if (before.checked && before.text === after.text) return;
-  history.push({ number: page.number, index: chosen, before, after });
-  change(chosen, after, before);
+  change(chosen, page.items[chosen].box, after, before);
+  rememberChange(chosen, before);
 }
 
 function keepTyping() {
@@ -239,39 +235,33 @@ const acceptFor = inTurn(async (item, text) => {
 
 const accept = (text) => acceptFor(page?.items[chosen], text);
 
-const undo = inTurn(async () => {
-  keepTyping();
-  history = history.filter((one) => entryOf(one.number));
-  if (!history.length) return;
-  const { number, index, before, after } = history.pop();
-  if (number !== shown) await show(number);
-  change(index, before, after);
-  say("");
-  choose(index);
-});
-
 const move = inTurn(toDoubt);
 
-const firstToCheck = () => inOrder().find((n) => isOpen(page.items[n])) ?? inOrder()[0] ?? -1;
-
-async function open(number, takesFocus) {
-  await show(number);
-  choose(firstToCheck(), takesFocus);
+/** The worst doubt of the page, or else its first item. */
+function firstToCheck() {
+  const order = rowsOf(page).flat();
+  const doubts = order.filter((n) => isOpen(page.items[n]));
+  return doubts.sort((m, n) => page.items[m].confidence - page.items[n].confidence)[0] ?? order[0] ?? -1;
 }
 
-const openInTurn = inTurn(open);
+async function open(number, takesFocus, index) {
+  await show(number);
+  choose(index ?? firstToCheck(), takesFocus);
+}
 
-/** Follows what has changed on the server: by another tab, by reading again, or against this tab's guess. */
+export const openInTurn = inTurn(open);
+
+/** Follows what has changed on the server: by another tab or view, by reading again, or against this tab's guess. */
 const catchUp = inTurn(async () => {
   const isBusy = () => unsaved || (page && isTyping());
-  if (isBusy()) return;
+  if (isBusy() || byId("read-view").hidden) return;
   if (!entryOf(page?.number)) {
     page = shown = undefined;
     for (const id of ["picture", "result", "notes"]) byId(id).replaceChildren();
-    if (state.pages.length) await open(state.pages[0].number, true);
+    if (state.pages.length) await open((doubtAfter() ?? state.pages[0]).number, true);
     return;
   }
-  if (entryOf(page.number).revision <= page.revision) return;
+  if (!isBehind(page)) return;
   loaded.delete(page.number);
   const fresh = await load(page.number);
   if (isBusy() || fresh.revision < page.revision) return loaded.set(page.number, Promise.resolve(page));
@@ -285,7 +275,7 @@ const remove = inTurn(async () => {
   if (!page) return;
   await saved();
   if (page.items.some((item) => item.checked) && !confirm("Remove this page, and your corrections on it?")) return;
-  await call("DELETE", `pages/${page.number}`, { revision: Math.max(page.revision, -1) }).finally(refresh);
+  await act("DELETE", `pages/${page.number}`, { revision: Math.max(page.revision, -1) });
 });
 
 onDrag(
@@ -295,35 +285,53 @@ onDrag(
     await saved();
     Object.assign(page, await call("POST", `pages/${page.number}/items`, { box }));
     const index = page.items.length - 1;
-    history.push({ number: page.number, index, before: { text: "", checked: true }, after: valueOf(page.items[index]) });
+    rememberChange(index, { text: "", checked: true });
     draw();
     choose(index);
   }),
 );
 
+/** An arrow to the side moves the caret, until that is at the end of the text. */
+function leavesText(across) {
+  const { selectionStart: start, selectionEnd: end, value } = input;
+  const isWhole = start === 0 && end === value.length;
+  return isWhole || (start === end && end === (across > 0 ? value.length : 0));
+}
+
+function onKey(event) {
+  const isElsewhere = event.target !== input && event.target.matches("input, select");
+  if (byId("read-view").hidden || !page || isElsewhere) return;
+  const alternative = event.altKey ? page.items[chosen]?.alternatives[event.code.replace("Digit", "") - 1] : undefined;
+  const [down, across] = (!event.shiftKey && !event.altKey && STEPS[event.key]) || [0, 0];
+  if (event.key === "PageDown" || event.key === "PageUp") move(event.key === "PageDown" ? 1 : -1);
+  else if (down && page.kind === "lines") move(down);
+  else if (page.kind !== "lines" && (down || (across && leavesText(across)))) toCell(down, across);
+  else if (event.key === "F2") input.setSelectionRange(input.value.length, input.value.length);
+  else if (isUndoKey(event) && !isTyping()) undo();
+  else if (event.key === "Escape") dropTyping();
+  else if (alternative !== undefined) accept(alternative);
+  else return;
+  event.preventDefault();
+}
+
+onSaving(keepTyping);
 onState(list);
 onState(catchUp);
+onSeries(() => {
+  if (!page) return;
+  nameColumns(page, byId("result"));
+  nameChosen();
+});
+byId("read-view").addEventListener("shown", () => {
+  catchUp();
+  input.focus({ preventScroll: true });
+});
 byId("pages").addEventListener("change", ({ target }) => {
   shown = Number(target.value);
   openInTurn(shown, false);
 });
 byId("editor").addEventListener("submit", () => input.readOnly || accept(input.value));
 input.addEventListener("blur", keepTyping);
-addEventListener("beforeunload", (event) => {
-  keepTyping();
-  if (unsaved) event.preventDefault();
-});
 byId("next").addEventListener("click", () => move(1));
 byId("remove").addEventListener("click", () => remove());
-byId("undo").addEventListener("click", () => undo());
-addEventListener("keydown", (event) => {
-  const isElsewhere = event.target !== input && event.target.matches("input, select");
-  if (byId("read-view").hidden || !page || isElsewhere) return;
-  const alternative = event.altKey && page.items[chosen]?.alternatives[event.code.replace("Digit", "") - 1];
-  if (event.key === "ArrowDown" || event.key === "ArrowUp") move(event.key === "ArrowDown" ? 1 : -1);
-  else if (event.key === "z" && (event.ctrlKey || event.metaKey) && !isTyping()) undo();
-  else if (event.key === "Escape") dropTyping();
-  else if (alternative) accept(alternative);
-  else return;
-  event.preventDefault();
-});
+addEventListener("keydown", onKey);

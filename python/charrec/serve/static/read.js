@@ -1,12 +1,14 @@
 // Takes in files, exports the batch, and teaches the reader.
 
-import { saved } from "./check.js";
-import { busy, byId, call, counted, element, modelChoices, offer, onState, refresh, say, state, warn } from "./shared.js";
+import { act, saved } from "./changes.js";
+import { busy, byId, call, counted, element, fileName, modelChoices, offer, onState, refresh, say, state, warn } from "./shared.js";
 
 const form = byId("settings");
 const controls = form.elements;
-const settings = () => Object.fromEntries(new FormData(form));
+const settings = () => ({ ...Object.fromEntries(new FormData(form)), largest: controls.largest.checked, pixels: controls.pixels.checked });
 let unsent = 0;
+/** The server's settings, as JSON, when the controls last took them. */
+let followed;
 
 /** The server gives a pasted picture its name, since the browser calls them all the same. */
 async function upload(list, isNamed = true) {
@@ -28,7 +30,13 @@ async function upload(list, isNamed = true) {
 
 onState(() => {
   offer(controls.model, modelChoices(state.models));
-  offer(controls.form, state.forms.map((name) => [name, name]));
+  offer(controls.form, state.forms.map((name) => [fileName(name), name]));
+  if (followed !== JSON.stringify(state.settings)) {
+    followed = JSON.stringify(state.settings);
+    for (const [name, value] of Object.entries(state.settings)) controls[name][typeof value === "boolean" ? "checked" : "value"] = value;
+    if (!controls.form.value) controls.form.selectedIndex = 0;
+    showControls();
+  }
   byId("desk").hidden = !(state.pages.length || state.waiting);
   byId("empty").hidden = !byId("desk").hidden;
 });
@@ -47,17 +55,24 @@ for (const name of ["dragover", "dragleave", "drop"]) {
   });
 }
 
-controls.kind.addEventListener("change", () => {
+function showControls() {
   controls.form.parentElement.hidden = controls.kind.value !== "form";
-  controls.pattern.parentElement.hidden = controls.kind.value !== "lines";
-});
+  for (const one of [controls.pattern, controls.largest]) one.parentElement.hidden = controls.kind.value !== "lines";
+}
 
-form.addEventListener("submit", async () => {
+async function keepSettings() {
+  showControls();
+  say("");
+  await call("PUT", "settings", settings());
+}
+
+export async function readAgain(chosen) {
   await saved();
-  await call("POST", "again", settings());
-  say("Pages on which you have checked something stay as they are.");
-  await refresh();
-});
+  await act("POST", "again", chosen);
+}
+
+form.addEventListener("change", ({ target }) => target.name && keepSettings());
+form.addEventListener("submit", () => readAgain(settings()));
 
 for (const link of document.querySelectorAll(".links a")) {
   link.addEventListener("click", async (event) => {
@@ -66,6 +81,9 @@ for (const link of document.querySelectorAll(".links a")) {
     await refresh();
     const unread = state.waiting + unsent;
     if (unread) say(`This export is not complete: ${counted(unread, "file")} still to be read.`, true);
+    else if (state.settings.kind === "stack" && !state.is_stacked) {
+      say("Some pages were not read as tables, so none are joined. Press Read again, or remove those.", true);
+    }
     element("a", { href: link.href, download: "" }).click();
   });
 }
@@ -75,7 +93,10 @@ byId("teach").addEventListener("click", ({ target }) =>
     await saved();
     const taught = await call("POST", "teach");
     await refresh();
-    if (!taught.is_worse) controls.model.value = taught.model;
+    if (!taught.is_worse) {
+      controls.model.value = taught.model;
+      await keepSettings();
+    }
     say(`${taught.summary} The new reader is ${taught.model}.`, taught.is_worse);
   }),
 );

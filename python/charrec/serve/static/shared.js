@@ -14,6 +14,20 @@ export function say(text, isFault = false) {
   byId("message").className = isFault ? "fault" : "";
 }
 
+/** A view that was hidden is told so, unless the caller fills it. */
+export function showView(name, isTold = true) {
+  const wanted = byId(`${name}-view`) ?? byId("read-view");
+  if (!wanted.hidden) return;
+  for (const link of document.querySelectorAll("nav a")) {
+    const view = byId(`${link.hash.slice(1)}-view`);
+    view.hidden = view !== wanted;
+    link.ariaCurrent = view.hidden ? null : "page";
+  }
+  if (byId(`${name}-view`)) history.replaceState(null, "", `#${name}`);
+  say("");
+  if (isTold) wanted.dispatchEvent(new Event("shown"));
+}
+
 const warnings = [];
 
 /** Unlike what is said, a warning stays. It is for whatever did not get into the batch. */
@@ -43,7 +57,7 @@ export async function busy(button, message, work) {
   await work().finally(() => (button.disabled = false));
 }
 
-export const state = { pages: [], notices: [] };
+export const state = { pages: [], notices: [], forms: [] };
 const listeners = [showNotices];
 let timer;
 let asked = 0;
@@ -63,25 +77,37 @@ export async function refresh() {
   if (state.waiting) timer = setTimeout(refresh, 200);
 }
 
-/** `choices` are pairs of a text and a value. What is chosen stays so. */
+/** Each choice is a text, a value and perhaps a tip. What is chosen stays so. */
 export function offer(select, choices) {
   const chosen = select.value;
-  choices.forEach(([text, value], index) => {
+  choices.forEach(([text, value, title = ""], index) => {
     const option = select.options[index] ?? select.appendChild(new Option());
     if (option.text !== text) option.text = text;
-    option.value = value;
+    Object.assign(option, { value, title });
   });
   select.length = choices.length;
   if (choices.some(([, value]) => String(value) === chosen)) select.value = chosen;
 }
 
-export const modelChoices = (names) => [["bundled", ""], ...names.map((name) => [name, name])];
+export const modelChoices = (names) => [["bundled", ""], ...names.map((name) => [fileName(name), name])];
 
-export const shortTitle = (page) => page.title.split(/[\\/]/).pop();
+export const fileName = (path) => path.split(/[\\/]/).pop();
+
+export const shortTitle = (page) => fileName(page.title);
+
+/** A list has room for so many characters of a title. */
+const LONGEST_TITLE = 22;
+
+/** A long name loses its middle, since the number of a page or a scan stands at the end. */
+export function pageChoice(page, prefix = "") {
+  const letters = [...shortTitle(page).replace(/, page (\d+)$/, ", p. $1")];
+  if (letters.length > LONGEST_TITLE) letters.splice(LONGEST_TITLE / 3, letters.length - LONGEST_TITLE, "…");
+  return [prefix + letters.join(""), page.number, page.title];
+}
 
 export const percent = (share) => `${Math.round(100 * share)}%`;
 
-export const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
+export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
 export function showAnswers(list, answers) {
   const row = ([label, share]) => element("li", {}, element("b", {}, label), percent(share));
