@@ -105,6 +105,21 @@ def test_a_value_that_was_painted_over_is_not_taken(old, new, shift):
     assert set(own_words(pdf(SIZE, content))) <= {new}
 
 
+@pytest.mark.parametrize(
+    ("rule", "taken"),
+    [
+        ("31 10 4 0.5", ["111_234"]),  # an underscore
+        ("4 13 5 0.7", ["234"]),  # a minus
+        ("10 8.5 46 0.5", ["111", "234"]),  # an underline
+        ("33 0 0.5 30", ["111", "234"]),  # the border of a cell
+        ("57 10 80 0.5", ["111", "234"]),  # a line to write on
+    ],
+)
+def test_a_sign_that_is_only_drawn_is_not_lost(rule, taken):
+    content = text(12, "111") + text(12, "234", at=(36, 10)) + f"{rule} re f"
+    assert own_words(pdf(SIZE, content)) == taken
+
+
 def test_light_text_and_text_in_a_group_are_taken():
     group = stream("/Subtype/Form/Matrix[1 0 0 1 5 2]", SECRET.encode())
     reading = charrec.read(pdf(SIZE, "/X5 Do 0 0 160 25 re f 1 g " + text(12, "Total"), group))

@@ -24,18 +24,20 @@ _SAMPLES = 2
 _OVERHANG = 0.25
 # In heights of the text: how far the middle of a character that was read may be off.
 _BOX_ERROR = 0.1
+# The recogniser has seen less of what is not ASCII, and contradicts it only with this probability.
+_SURE_AGAINST_RARE = 0.995
 # A font is broken if more than this share of the characters that can be judged are contradicted.
 _MAX_CONTRADICTED = 0.15
 # It is also broken if less than this share of its known letters and digits are confirmed.
 _MIN_CONFIRMED = 0.5
 # A letter of another script may pass for a Latin one, but not this share of a font's.
-_MAX_DISGUISED = 0.8
+_MAX_DISGUISED = 0.65
 # That share is judged among no fewer letters than this.
 _MIN_FOREIGN = 4
 # The characters of each group count as one, whatever their case and accents.
 _LOOKALIKES = (
-    "o0°øοоσ iıl1|!łιі 3з 6бδ '`‘’′ \"“”″ ,‚ -‐‑‒–—−_ x×хχ "  # noqa: RUF001
-    "*∗ /⁄ .· ^ˆ ~˜∼ aаα bвβьъß cс dđð eеεє "  # noqa: RUF001
+    "o0°øœοоσ iıl1|!łιі 3з 6бδ '`‘’′ \"“”″ ,‚ -‐‑‒–—−_ x×хχ "  # noqa: RUF001
+    "*∗ /⁄ .· ^ˆ ~˜∼ aæаα bвβьъß cс dđð eеεє "  # noqa: RUF001
     "hнħ kкκ mм nηпπи pрρ rг sѕ tтτ uυμ vν wωш yуγ zζ"  # noqa: RUF001
 )
 _FOLDED = {one: group[0] for group in _LOOKALIKES.split() for one in group}
@@ -100,14 +102,22 @@ def _folded(character: str) -> str:
 def _verdict(character: str, shown: list[tuple[str, float]], known: set[str]) -> _Verdict:
     if any(_folded(text) == _folded(character) for text, _ in shown):
         return _Verdict.CONFIRMED
-    sure = [text for text, own in shown if own >= THRESHOLDS.doubtful_below and text != UNKNOWN]
-    # A rare Latin letter looks like a common one. In the place of two, it is a misnamed ligature.
-    least = 2 if _is_latin(character) and _folded(character) not in known else 1
-    return _Verdict.CONTRADICTED if len(sure) >= least else _Verdict.UNSURE
+    read = [(text, own) for text, own in shown if text != UNKNOWN]
+    if character.isascii() or not _can_be_judged(character, known):
+        is_other = any(own >= THRESHOLDS.doubtful_below for _, own in read)
+    else:
+        # In the place of two letters, it is a ligature that was misnamed.
+        is_other = sum(text.isalpha() for text, _ in read) > 1 or (
+            _folded(character) in known and any(own >= _SURE_AGAINST_RARE for _, own in read)
+        )
+    return _Verdict.CONTRADICTED if is_other else _Verdict.UNSURE
 
 
-def _is_latin(character: str) -> bool:
-    return unicodedata.name(character, "").startswith("LATIN")
+def _can_be_judged(character: str, known: set[str]) -> bool:
+    """One letter of another script cannot, since the recogniser may take it for anything."""
+    if character.isalpha():
+        return unicodedata.name(character, "").startswith("LATIN")
+    return _folded(character) in known
 
 
 def _trusted(verdicts: dict[str, list[_Verdict]], known: set[str]) -> set[str]:
@@ -115,7 +125,7 @@ def _trusted(verdicts: dict[str, list[_Verdict]], known: set[str]) -> set[str]:
     confirmed = {one for one, own in verdicts.items() if _Verdict.CONFIRMED in own}
     contradicted = {one for one, own in verdicts.items() if _Verdict.CONTRADICTED in own}
     contradicted -= confirmed
-    judged = {one for one in verdicts if _folded(one) in known or _is_latin(one)}
+    judged = {one for one in verdicts if _can_be_judged(one, known)}
     named = {one for one in judged if one.isalnum() and _folded(one) in known}
     foreign = verdicts.keys() - judged
     is_broken = (

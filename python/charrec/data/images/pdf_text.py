@@ -19,6 +19,7 @@ from PIL import Image, ImageChops
 from pypdfium2 import raw
 
 from charrec.arrays import Floats, Grey
+from charrec.data.images.drawn_dashes import with_drawn_dashes
 from charrec.data.images.pdf_frames import pixels_to_page
 from charrec.data.images.text_layer import TextLayer, TypesetWord
 
@@ -87,9 +88,11 @@ def text_layer(page: pypdfium2.PdfPage, picture: Image.Image, scale: float) -> T
         one.rotate(turned, expand=True) for one in (picture, *_drawn_apart(page, runs, scale))
     )
     to_pixels = np.linalg.inv(pixels_to_page(page, picture.size, turned))
-    change = ImageChops.difference(picture.convert("L"), background.convert("L"))
+    bare = background.convert("L")
+    change = ImageChops.difference(picture.convert("L"), bare)
     placed = _in_pixels(characters, to_pixels)
-    words = _visible_words(placed, np.asarray(ink), np.asarray(change), scale)
+    visible = _visible_words(placed, np.asarray(ink), np.asarray(change), scale)
+    words = with_drawn_dashes(visible, np.asarray(bare))
     return TextLayer(words, background, turned) if words else None
 
 
