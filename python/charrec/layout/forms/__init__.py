@@ -26,7 +26,7 @@ _SAME_FRAME = 0.4
 
 class FormReader:
     def __init__(self, reader: Reader, form: Form) -> None:
-        self.form = form
+        self._reader, self.form = reader, form
         self._boxes = None
         if form.reference and any(field.box for field in form.fields.values()):
             self._boxes = _BoxReader(reader, form.reference, form.fields)
@@ -38,6 +38,7 @@ class FormReader:
 
     def read(self, page: PageImage, found: Sequence[TableValues] | None = None) -> Fields:
         """`found` holds the page's tables if they are known, for a table that has no box."""
+        page = self._reader.analyse.with_verified_text(page)
         fields = self._boxes.read(page) if self._boxes else Fields()
         for name, table in self._unboxed.items():
             read = table.on_page if found is None else partial(table.of_tables, found)
@@ -59,8 +60,9 @@ class _BoxReader:
         }
         boxes = list(areas.values())
         self._reference = Reference(reference, boxes)
-        # The printed words are read freely, whatever alphabet the fields have.
-        analyse = Analyser(reader.model)
+        # The printed words are read freely, whatever alphabet the fields have, and in the pixels,
+        # as they are on each page.
+        analyse = Analyser(reader.model, pixels=True)
         phrases = printed_phrases(analyse, reference, self._reference)
         self._wording = Wording(analyse, phrases, boxes)
         cells = [*boxes, *other_cells(self._reference)]
@@ -81,11 +83,13 @@ class _BoxReader:
         )
         for (name, field), place in zip(self._fields.items(), placer.fields(), strict=True):
             if isinstance(field, BoxedTableReader):
-                fields[name] = field.read(sketch.grey, place, page.scale, fields.is_this_form)
+                fields[name] = field.read(
+                    sketch.grey, place, page.scale, fields.is_this_form, page.text
+                )
                 continue
-            value = field.read(sketch.grey, place, page.scale).if_intact(fields.is_this_form)
+            value = field.read(sketch.grey, place, page.scale, page.text)
             box = Box.scaled(field.box.moved(place.to_page), page.scale)
-            fields[name] = self._reader.calibrator.cell(value, box)
+            fields[name] = self._reader.calibrator.cell(value.if_intact(fields.is_this_form), box)
         return fields
 
     def _upright(self, candidates: list[Alignment], page: PageImage) -> Alignment:

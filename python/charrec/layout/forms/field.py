@@ -7,10 +7,9 @@ from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
-from PIL import Image
 
 from charrec.arrays import Floats, Grey, Singles
-from charrec.data.images.pages import PageImage
+from charrec.data.images.text_layer import TextLayer
 from charrec.document.box import Box
 from charrec.layout.forms import separators
 from charrec.layout.forms.alignment import Reference
@@ -19,6 +18,7 @@ from charrec.layout.forms.comb import Comb
 from charrec.layout.forms.form import Field
 from charrec.layout.forms.ink import Ink, Stencil
 from charrec.layout.forms.overflow import is_crossed, run_on
+from charrec.layout.forms.own_text import cut_with_text
 from charrec.layout.forms.patch import Area, Patch, overhang, zoom_at
 from charrec.layout.forms.placement import Place
 from charrec.layout.forms.separators import Separator
@@ -85,12 +85,13 @@ class FieldReader:
             for piece in self._stencil.loose.pieces()
         )
 
-    def read(self, grey: Grey, place: Place, scale: float) -> Value:
+    def read(self, grey: Grey, place: Place, scale: float, text: TextLayer | None) -> Value:
+        """`text` is what a PDF's page holds as text."""
         box, to_page = self.box, place.to_page
         zoom, beyond = zoom_at(box, to_page), overhang(box, to_page, grey)
         if not 1 / _MAX_ZOOM < zoom < _MAX_ZOOM or beyond.mean(axis=0).max() > 0:
             return Value.unread()
-        ink, crop = self._stencil.ink(grey, to_page), self._crop(grey, to_page, box)
+        ink, crop = self._stencil.ink(grey, to_page), self._crop(grey, to_page, box, text)
         printed = separators.present(self._separators, ink, self._unit)
         strays = self._strays(ink, crop.lines())
         is_unsure = (
@@ -103,7 +104,7 @@ class FieldReader:
         lines = crop.lines() or ([Area.around(strays)] if strays else [])
         if (area := self._extent(lines, ink)) != box:
             area = self._extent(lines, self._wide_stencil.ink(grey, to_page))
-            crop, is_unsure = self._crop(grey, to_page, area), True
+            crop, is_unsure = self._crop(grey, to_page, area, text), True
         marks = [
             one._replace(area=crop.patch.inward(one.area)) for one in printed or self._implied(crop)
         ]
@@ -131,15 +132,15 @@ class FieldReader:
     def _wide_stencil(self) -> Stencil:
         return Stencil(self._reference, self.box, self._unit, self._others, _RUN_ON * self._unit)
 
-    def _crop(self, grey: Grey, to_page: Floats, area: Area) -> _Crop:
+    def _crop(self, grey: Grey, to_page: Floats, area: Area, layer: TextLayer | None) -> _Crop:
         """It is cut out upright, at about the page's own resolution."""
         margin = _MARGIN * min(area.width, area.height)
         patch = Patch(area.grown(margin, margin), zoom_at(area, to_page))
-        pixels, inner = patch.cut(grey, to_page), patch.inward(area)
-        analysis = self._reader.analyse(
-            PageImage(Image.fromarray(pixels)), may_turn=False, is_part=True
-        )
-        empty = empty_boxes(pixels, self.box.height * patch.zoom)
+        page, inner = cut_with_text(patch, grey, to_page, layer), patch.inward(area)
+        analysis = self._reader.analyse(page, may_turn=False, is_part=True)
+        # The letters of a PDF's own text are no boxes, whatever they look like.
+        rest = page.text.background if page.text else page.picture
+        empty = empty_boxes(np.asarray(rest), self.box.height * patch.zoom)
         rows = [
             kept
             for row in analysis.rows

@@ -4,16 +4,17 @@ from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
-from PIL import Image
 
 from charrec.arrays import Floats, Grey
 from charrec.data.images.pages import PageImage
+from charrec.data.images.text_layer import TextLayer
 from charrec.document.box import Box
 from charrec.document.columns import count_header_rows
 from charrec.document.table import NO_TABLE, Table
 from charrec.errors import counted
 from charrec.layout.forms.alignment import Reference
 from charrec.layout.forms.form import Column
+from charrec.layout.forms.own_text import cut_with_text
 from charrec.layout.forms.patch import Area, Patch, overhang, zoom_at
 from charrec.layout.forms.placement import Place
 from charrec.layout.tables import TableValues, values_in
@@ -122,22 +123,26 @@ class BoxedTableReader(TableReader):
                 xs = Rectifier(table.corners).xs
                 self._vote = (xs / xs[-1]).tolist()
 
-    def read(self, grey: Grey, place: Place, scale: float, is_this_form: bool) -> Table:
+    def read(
+        self, grey: Grey, place: Place, scale: float, is_this_form: bool, text: TextLayer | None
+    ) -> Table:
         box, to_page = self._box, place.to_page
-        found = [one.scaled(scale) for one in self._find(grey, to_page)]
+        found = [one.scaled(scale) for one in self._find(grey, to_page, text)]
         is_cut = overhang(box, to_page, grey).max() > _MARGIN * box.height * zoom_at(box, to_page)
         intact = MAYBE_CUT if is_cut or place.is_ambiguous else 1
         on_page = Box.scaled(box.moved(to_page), scale)
         return self._table(found, on_page, intact if is_this_form else 0)
 
-    def _find(self, grey: Grey, to_page: Floats) -> list[TableValues]:
+    def _find(
+        self, grey: Grey, to_page: Floats, text: TextLayer | None = None
+    ) -> list[TableValues]:
         box = self._box
         margin = _MARGIN * min(box.width, box.height)
         patch = Patch(box.grown(margin, margin), zoom_at(box, to_page))
         # An alignment that has failed may make the box far larger than the page.
         if not 0 < patch.zoom**2 * box.width * box.height < 4 * grey.size:
             return []
-        page = PageImage(Image.fromarray(patch.cut(grey, to_page)))
+        page = cut_with_text(patch, grey, to_page, text)
         analysis = self._reader.analyse(page, may_turn=False, is_part=True)
         move = partial(_projected, to_page @ patch.to_reference)
         return [one.moved(move) for one in values_in(self._reader, analysis, self._vote)]

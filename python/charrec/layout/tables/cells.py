@@ -170,7 +170,7 @@ def _may_be_dirt(cell: Content, view: Value) -> bool:
 
 
 def _needs_second_view(cell: Content, view: Value | None, unread: Sequence[Mark]) -> bool:
-    if cell.overflows or _is_wrapped(cell):
+    if cell.overflows or _is_wrapped(cell) or any(one.token.is_exact for one in cell.characters):
         return False
     if cell.is_at_border:
         return True

@@ -133,7 +133,8 @@ class Contents:
         kept, rules = [], list(compress(self._xs, self.grid.is_ruled[1]))
         for one, place in row:
             reach = _TOUCHING * one.line_height / 2
-            if one.token.text in _BARS and any(abs(one.sides.x - x) < reach for x in rules):
+            may_be_rule = one.token.text in _BARS and not one.token.is_exact
+            if may_be_rule and any(abs(one.sides.x - x) < reach for x in rules):
                 self.cells[place].is_at_border = True
             else:
                 kept.append((one, place))

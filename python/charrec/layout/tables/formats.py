@@ -97,7 +97,7 @@ def _weighed(column: Sequence[Value], marks: Counter[str], may_have_header: bool
     commonest = [[key for key in ranked if key[0] == n][-2:] for n in range(len(Format._fields))]
     return [
         _among(value, _Others(totals, commonest, own), marks, may_have_header and not index)
-        if value.tokens and _has_format(next(iter(value.candidates)))
+        if value.tokens and not value.is_exact and _has_format(next(iter(value.candidates)))
         else value
         for index, (value, own) in enumerate(zip(column, counts, strict=True))
     ]

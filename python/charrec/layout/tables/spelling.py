@@ -28,6 +28,8 @@ def tidied(value: Value) -> Value:
     if not any(" " in text or ".." in text or "--" in text for text in value.candidates):
         return value
     value = rewritten(value, _without_leaders)
+    if value.is_exact:
+        return value
     if _is_one_to_a_square(value):
         return rewritten(value, _closed)
     value = rewritten(
