@@ -60,8 +60,8 @@ def verified(
     texts = read([_strip(word, is_light(word)) for word in samples])
     seen = defaultdict[int, dict[str, list[_Verdict]]](lambda: defaultdict(list))
     for word, text in zip(samples, texts, strict=True):
-        for font, character, box in zip(word.fonts, word.text, word.boxes, strict=True):
-            shown = _read_in(text, box[0], box[2], classes)
+        for place, (font, character) in enumerate(zip(word.fonts, word.text, strict=True)):
+            shown = _read_at(text, word, place, classes)
             seen[font][character].append(_verdict(character, shown, known))
     trusted = {(font, one) for font, own in seen.items() for one in _trusted(own, known)}
     return [word for word in words if trusted.issuperset(zip(word.fonts, word.text, strict=True))]
@@ -84,13 +84,20 @@ def _strip(word: TypesetWord, is_light: bool) -> TextLine:
     return TextLine([[left, level], [right, level]], word.height, is_light, strength=1.0)
 
 
-def _read_in(
-    text: Decoded, left: float, right: float, classes: Sequence[str]
+def _read_at(
+    text: Decoded, word: TypesetWord, place: int, classes: Sequence[str]
 ) -> list[tuple[str, float]]:
-    """The characters that were read between two places, with their probabilities."""
+    """The characters that were read in the box of one of a word's, with their probabilities."""
+    left, _, right, _ = word.boxes[place]
     middles, error = text.boxes[:, ::2].mean(axis=1), _BOX_ERROR * text.line.height
     places = np.flatnonzero((left - error < middles) & (middles < right + error))
-    return [(classes[text.labels[n]], float(text.label_probabilities[n])) for n in places]
+    shown = [(classes[text.labels[n]], float(text.label_probabilities[n])) for n in places]
+    if len(shown) < 2:
+        return shown
+    # The box of an italic letter reaches over its neighbours.
+    neighbours = set(map(_folded, word.text[max(0, place - 1) : place + 2]))
+    neighbours.remove(_folded(word.text[place]))
+    return [one for one in shown if _folded(one[0]) not in neighbours]
 
 
 @cache
