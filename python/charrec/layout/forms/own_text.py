@@ -18,7 +18,7 @@ def cut_with_text(patch: Patch, grey: Grey, to_page: Floats, layer: TextLayer | 
     if layer is None:
         return page
     to_layer = _turning(layer.turned, grey.shape[1], grey.shape[0]) @ to_page
-    to_patch = np.linalg.pinv(to_layer @ patch.to_reference)
+    to_patch = np.linalg.pinv(to_layer @ patch.to_reference).astype(float)
     across, down = to_patch[:2, 0] * to_patch[2, 2]
     if abs(down) >= _MAX_SLOPE * across:
         return page
