@@ -14,7 +14,7 @@ import charrec
 from charrec.data.images.pages import only_page
 from charrec.document import Document
 from charrec.errors import CharrecError
-from tests.documents import form_page, table_page, text_page
+from tests.documents import form_page, table, table_page, text_page
 from tests.drawings import typeset
 from tests.pdfs import image, pdf, placed, stream, text
 
@@ -115,6 +115,12 @@ def test_corrections_and_any_character_are_searchable():
 def test_cells_and_fields_are_searchable():
     content = as_pdf(on(PAPER, table_page("a", "x _ y|1 2 3")), on(PAPER, form_page("b", n="42")))
     assert (text_of(content), text_of(content, 1)) == (list("xy123"), ["42"])
+
+
+def test_a_table_in_a_form_is_searchable():
+    page = form_page("a", n="42")
+    page.fields["plants"] = table("_ x|1 2")
+    assert sorted(text_of(as_pdf(on(PAPER, page)))) == ["1", "2", "42", "x"]
 
 
 def test_hocr_is_xml_with_boxes_and_confidences():

@@ -87,7 +87,7 @@ def text_layer(page: pypdfium2.PdfPage, picture: Image.Image, scale: float) -> T
     picture, background, ink = (
         one.rotate(turned, expand=True) for one in (picture, *_drawn_apart(page, runs, scale))
     )
-    to_pixels = np.linalg.inv(pixels_to_page(page, picture.size, turned))
+    to_pixels = np.linalg.inv(pixels_to_page(page, picture.size, turned)).astype(float)
     bare = background.convert("L")
     change = ImageChops.difference(picture.convert("L"), bare)
     placed = _in_pixels(characters, to_pixels)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from charrec.document.box import Box
 from charrec.document.element import Character, Element
 from charrec.document.page import Page
+from charrec.document.table import Table
 from charrec.document.text import Reading
 from charrec.errors import DataError
 from charrec.text import printable
@@ -27,12 +28,13 @@ class PlacedWord(NamedTuple):
 
 def placed_lines(page: Page) -> list[list[PlacedWord]]:
     """Corrections included. Each row of a table is a line, and so is each field."""
-    rows: Sequence[Sequence[Element]]
+    rows: list[Sequence[Element]]
     if isinstance(page.content, Reading):
         rows = [line.words for line in page.content.by_line()]
     else:
         rows = [row for table in page.tables for row in table.rows]
-        rows += [[cell] for cell in page.fields.values()]
+        for field in page.fields.values():
+            rows += field.rows if isinstance(field, Table) else [[field]]
     return [line for row in rows if (line := [word for one in row for word in _words(one)])]
 
 
