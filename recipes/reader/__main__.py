@@ -16,16 +16,18 @@ from charrec.network.conv import ConvNetwork
 from recipes import manifest, sources
 from recipes.commands import reporting
 from recipes.reader import crops, maps, networks, validation
-from recipes.reader.checkpoint import BEST_FILE, Checkpoint
+from recipes.reader.checkpoint import Checkpoint
 from recipes.reader.training import Data, Run, train
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, required=True)
-    parser.add_argument("--rounds", type=int, default=30, help="each takes about four minutes")
+    parser.add_argument(
+        "--rounds", type=int, default=30, help="each takes about three minutes on two cores"
+    )
     parser.add_argument("--checkpoint", type=Path, help="else models/reader-SEED.npz")
-    parser.add_argument("--out", type=Path, default=BEST_FILE, help="for the best round")
+    parser.add_argument("--out", type=Path, help="for the best round; else beside the checkpoint")
     parser.add_argument(
         "--from-scratch", action="store_true", help="start from random weights, not the bundled"
     )
@@ -54,7 +56,9 @@ def main() -> None:
     )
     path = arguments.checkpoint or Path(f"models/reader-{arguments.seed}.npz")
     run = Run(arguments.rounds, arguments.seed)
-    train(Checkpoint.open(path, start), run, data, path, arguments.out)
+    train(
+        Checkpoint.open(path, start), run, data, path, arguments.out or path.with_suffix(".charrec")
+    )
 
 
 if __name__ == "__main__":

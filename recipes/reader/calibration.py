@@ -35,7 +35,6 @@ from charrec.synth.scene import Page
 from recipes import manifest, sources
 from recipes.commands import reporting
 from recipes.reader import validation
-from recipes.reader.checkpoint import BEST_FILE
 
 # The samples of each kind, as a multiple of those that score a round of training.
 _SAMPLES = 2
@@ -56,7 +55,7 @@ class Judged(NamedTuple):
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("reader", type=Path, nargs="?", default=BEST_FILE)
+    parser.add_argument("reader", type=Path)
     with reporting(parser):
         model, folder = load(parser.parse_args().reader), manifest.data_folder()
         held_back = sources.materials(folder, held_back=True)

@@ -11,9 +11,6 @@ from charrec import files
 from charrec.model.reader import ReaderModel
 from charrec.network.conv import ConvNetwork, Moments
 
-BEST_FILE = Path("models/reader-best.charrec")
-"""Where a run keeps its best round, unless it is told another place."""
-
 
 @dataclass
 class Checkpoint:

@@ -12,6 +12,7 @@ import polars as pl
 from charrec import _core
 from charrec.arrays import Grey, Singles
 from charrec.network.conv import ConvNetwork
+from charrec.ocr.crops import USUAL_SHARE
 from charrec.synth.sampler import Sampler, smooth_noise
 from charrec.synth.samples import Sample, labelled
 from charrec.synth.scene import Page, TrueLine
@@ -19,8 +20,6 @@ from recipes.manifest import OutsideSet
 
 # Of a set that teaches, every nth source is held back. A source is a page or a writer.
 _HELD_BACK_EVERY = 20
-# The height of the text as a share of the crop's, which is assumed when a crop is read whole.
-_USUAL_SHARE = 0.58
 # The pixels kept around a cell for validation: at each side, and above and below.
 _CELL_SURROUND = (2, 4)
 
@@ -105,7 +104,7 @@ def strip_of(crop: Crop, characters: str, random: Sampler) -> Sample | None:
     if crop.middle and random.chance(0.7 if columns > 3 * rows else 0.5):
         middle, height = crop.middle, crop.height * random.factor(0.11)
     else:
-        middle, height = (rows / 2, rows / 2), _USUAL_SHARE * rows * random.factor(0.13)
+        middle, height = (rows / 2, rows / 2), USUAL_SHARE * rows * random.factor(0.13)
     shift, tilt = random.gauss(0, 0.06) * height, random.gauss(0, 0.05) * height
     left, right = (random.maybe(height * random.uniform(0, 0.6), 0.7) for _ in range(2))
     centre = [[-left, middle[0] + shift - tilt], [columns + right, middle[1] + shift + tilt]]

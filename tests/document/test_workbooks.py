@@ -201,3 +201,9 @@ def test_the_header_is_frozen_and_a_doubt_has_its_alternatives_in_a_note():
     assert (note.get("ref"), "".join(note.itertext())) == ("B2", "It may be:\n71 (25.0%)")
     day, level = fastexcel.read_excel(content).load_sheet(0).to_polars().row(0)
     assert (day, level) == (datetime(2026, 3, 11), 17)
+
+
+@pytest.mark.parametrize("first", [["A dry"], ["A 5", "B dry"]])
+def test_a_word_among_numbers_does_not_make_its_row_a_header(first):
+    rows = ["site depth", *first, "C 1.2", "D 3.4", "E 2.2", "F 0.7"]
+    assert count_header_rows([row.split() for row in rows]) == 1

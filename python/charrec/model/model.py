@@ -112,7 +112,7 @@ class Model:
             scores = scores * (allowed | (np.array(self.labels) == NOT_A_CHARACTER))
             scores /= scores.sum(axis=1, keepdims=True).clip(1e-30)
         winners = np.where(allowed, ranks, -np.inf).argmax(axis=1)
-        unfamiliar = (self.strangeness(rows, ranks) > 0) & ~blank
+        unfamiliar = (self.novelty_score(rows, ranks) > 0) & ~blank
         return Predictions(self.labels, winners, scores, blank, unfamiliar)
 
     def features(self, samples: Any) -> tuple[Rows, Flags]:
@@ -156,14 +156,14 @@ class Model:
             return logits, codes.softmax(logits)
         return codes.decode(self.code, self.labels, self.network.predict(rows, rows.dtype))
 
-    def strangeness(self, rows: Rows, ranks: Rows) -> Floats:
+    def novelty_score(self, rows: Rows, ranks: Rows) -> Floats:
         """The log of the odds that each sample is of no class that was taught."""
         if self.novelty:
             return np.where(self.novelty.predict(rows)[:, 0] <= 0, 1.0, -np.inf)
         if self.least_logit is not None:
             return np.asarray(self.least_logit - ranks.max(axis=1), float)
         if self.prototypes:
-            return self.prototypes.strangeness(rows, ranks.argmax(axis=1))
+            return self.prototypes.novelty_score(rows, ranks.argmax(axis=1))
         return np.full(len(rows), -np.inf)
 
     def save(self, path: PathLike) -> None:

@@ -33,7 +33,7 @@ class Prototypes:
         distances = np.linalg.norm(rows - means[classes], axis=1)
         return cls(means, max(float(np.quantile(distances, _WITHIN)), 1e-6))
 
-    def strangeness(self, rows: Rows, classes: Indices) -> Floats:
+    def novelty_score(self, rows: Rows, classes: Indices) -> Floats:
         """The log of the odds that each row is not of the class that it is taken for."""
         distances = np.linalg.norm(rows - self.means[classes], axis=1) / self.radius
         return np.asarray(_STEEPNESS * (distances - _STRANGE))

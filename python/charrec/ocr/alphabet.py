@@ -11,14 +11,10 @@ from charrec.model.predictions import allowed_classes
 from charrec.model.reader import UNKNOWN
 from charrec.ocr.decoding import BLANK, Decoded
 from charrec.ocr.thresholds import THRESHOLDS
-from charrec.ocr.tokens import Token
+from charrec.ocr.tokens import LEAST_ALTERNATIVE, MOST_ALTERNATIVES, Token
 
 # An unknown shape is shown as the nearest known character if that has this probability.
 _NEAR_ENOUGH = 0.02
-# A character lists up to this many that it may be, itself included.
-_MOST_ALTERNATIVES = 4
-# It lists none that is less likely than this.
-_LEAST_ALTERNATIVE = 0.001
 
 
 class Alphabet:
@@ -49,12 +45,12 @@ class Alphabet:
         inside = np.where(self._allowed, text.probabilities * text.presence, -1)
         # The decoder's own choice comes first, since it has weighed the whole text.
         is_chosen = (np.arange(len(self.classes)) == text.labels[:, None]) & self._allowed
-        order = np.argsort(-(inside + 2 * is_chosen), axis=1, kind="stable")[:, :_MOST_ALTERNATIVES]
+        order = np.argsort(-(inside + 2 * is_chosen), axis=1, kind="stable")[:, :MOST_ALTERNATIVES]
         likeliest = np.take_along_axis(inside, order, axis=1).astype(float).round(4)
         spaces, tokens = [True, *text.after_space[1:].tolist()], []
         for place, (labels, own) in enumerate(zip(order.tolist(), likeliest.tolist(), strict=True)):
             best, *others = zip((self.classes[label] for label in labels), own, strict=True)
-            alternatives = (best, *(one for one in others if one[1] >= _LEAST_ALTERNATIVE))
+            alternatives = (best, *(one for one in others if one[1] >= LEAST_ALTERNATIVE))
             tokens.append(Token(*best, alternatives, boxes[place], spaces[place], text, place))
         if self._is_narrow:
             free = (text.probabilities / self.weights).argmax(axis=1)

@@ -106,13 +106,15 @@ class Analyser:
         return page._replace(text=layer._replace(words=words, is_verified=True) if words else None)
 
     def _of_pixels(self, page: PageImage, may_turn: bool, is_part: bool) -> Analysis:
-        first = self._upright(page) if may_turn else self._first_reading(page, 0, is_part)
+        first = self._upright(page, is_part) if may_turn else self._first_reading(page, 0, is_part)
         kept, unread = suppress(
             [text for pyramid, texts in first.channels for text in self._reread(pyramid, texts)]
         )
-        is_named = np.char.isalnum(self.decoder.classes)
+        is_alphanumeric = np.char.isalnum(self.decoder.classes)
         for pyramid, _ in first.channels:
-            search = StraySearch(self._detector, pyramid, partial(self.read_at, pyramid), is_named)
+            search = StraySearch(
+                self._detector, pyramid, partial(self.read_at, pyramid), is_alphanumeric
+            )
             kept, unread = search(kept, unread)
             first.regions.extend(search.regions)
         rows = in_rows(kept)
@@ -139,9 +141,10 @@ class Analyser:
     def spelt(self, texts: Sequence[Decoded]) -> str:
         return self.decoder.spelt(texts)
 
-    def _upright(self, page: PageImage) -> OrientationCandidate:
-        as_given, familiarity = self._first_reading(page, 0), self._familiarity
-        best = upright(as_given, partial(self._first_reading, page), self.decoder.classes)
+    def _upright(self, page: PageImage, is_part: bool) -> OrientationCandidate:
+        turned = partial(self._first_reading, page, is_part=is_part)
+        as_given, familiarity = turned(0), self._familiarity
+        best = upright(as_given, turned, self.decoder.classes)
         if best is as_given or familiarity is None:
             return best
         return max((as_given, best), key=lambda one: sum(map(familiarity, one.texts)))

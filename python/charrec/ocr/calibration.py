@@ -12,15 +12,13 @@ from charrec.document.box import Box
 from charrec.document.cell import Cell
 from charrec.document.element import Alternatives, Character
 from charrec.document.text import Word
+from charrec.ocr.decoding import sigmoid
 from charrec.ocr.thresholds import THRESHOLDS
+from charrec.ocr.tokens import LEAST_ALTERNATIVE, MOST_ALTERNATIVES
 from charrec.ocr.values import Value
 
 # A probability counts as no nearer to 0 or 1 than this, which bounds its logit at about 9.
 _MARGIN = 1e-4
-# A value lists up to this many others.
-_MOST_ALTERNATIVES = 4
-# It lists none that is less likely than this.
-_LEAST_ALTERNATIVE = 0.001
 
 
 class Evidence(NamedTuple):
@@ -79,7 +77,7 @@ class Calibrator:
             return round(value.intact, 4)
         terms = zip(self._weights, Evidence.of(value), strict=True)
         logit = sum(weight * term for weight, term in terms)
-        return round(value.intact * (1 + math.tanh(logit / 2)) / 2, 4)
+        return round(value.intact * sigmoid(logit), 4)
 
     def is_doubtful(self, value: Value, confidence: float) -> bool:
         return confidence < THRESHOLDS.doubtful_below
@@ -119,17 +117,17 @@ class TaughtCalibrator(Calibrator):
 
     def is_doubtful(self, value: Value, confidence: float) -> bool:
         least = min((one.probability for one in value.tokens), default=value.probability)
-        presence = value.source.presence if value.source else 1
-        return value.intact * presence * least < THRESHOLDS.taught_doubtful_below
+        is_unsure = value.intact * least < THRESHOLDS.taught_doubtful_below
+        return is_unsure or confidence < THRESHOLDS.taught_least_confidence
 
 
 def _alternatives(value: Value) -> Alternatives:
     others = (
         (text, round(probability, 4))
         for text, probability in value.candidates.items()
-        if text != value.text and probability >= _LEAST_ALTERNATIVE
+        if text != value.text and probability >= LEAST_ALTERNATIVE
     )
-    return tuple(others)[:_MOST_ALTERNATIVES]
+    return tuple(others)[:MOST_ALTERNATIVES]
 
 
 def _log(probability: float) -> float:

@@ -7,11 +7,14 @@ from PIL import Image
 
 from charrec.arrays import Grey
 
-# Hue is judged on about this many pixels, in square blocks of this side.
-_SAMPLES, _BLOCK = 40_000, 8
-# A block's edges are of hue alone if they are this strong, in levels, and this many times as strong
-# as its edges of brightness.
-_MIN_CONTRAST, _MIN_RATIO = 40, 2.5
+# Hue is judged on about this many pixels.
+_SAMPLES = 40_000
+# They are taken in square blocks of this side.
+_BLOCK = 8
+# A block has an edge of hue alone only if its hue spans this many levels.
+_MIN_CONTRAST = 40
+# That span must also be this many times the span of its brightness.
+_MIN_RATIO = 2.5
 
 
 def channels(picture: Image.Image) -> list[Grey]:

@@ -8,8 +8,8 @@ from charrec import _core
 from charrec.ocr.detection import TextLine
 from charrec.ocr.recognition import skewness
 
-# The share of a close crop's height that its text usually fills.
-_USUAL_SHARE = 0.62
+USUAL_SHARE = 0.6
+"""The share of a close crop's height that its text usually fills."""
 # Lower text leaves room for a second line, so the image is a page.
 _MIN_SHARE = 0.28
 # A wider image is not taken for a line unless the detector finds one, as a multiple of its height.
@@ -56,7 +56,7 @@ def may_be_one_line(pyramid: _core.Pyramid) -> bool:
 def whole_line(pyramid: _core.Pyramid) -> TextLine:
     """For a crop in which the detector finds nothing. Its ink is the rarer of dark and light."""
     width, rows = pyramid.sizes()[0]
-    height = _USUAL_SHARE * rows
+    height = USUAL_SHARE * rows
     overhang = _OVERHANG * height
     line = TextLine([[-overhang, rows / 2], [width + overhang, rows / 2]], height)
     return line._replace(light=skewness(pyramid, line) > 0, strength=_STRENGTH)

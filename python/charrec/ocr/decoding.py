@@ -1,5 +1,6 @@
 """The third stage: from the scores of columns to characters, and to whole values."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
@@ -211,3 +212,8 @@ def pooled(views: Sequence[Candidates]) -> Candidates:
     for text, probability in chain.from_iterable(view.items() for view in views):
         means[text] = means.get(text, 0) + probability / len(views)
     return dict(sorted(means.items(), key=lambda pair: -pair[1]))
+
+
+def sigmoid(logit: float) -> float:
+    """In a form that cannot overflow."""
+    return (1 + math.tanh(logit / 2)) / 2

@@ -16,8 +16,11 @@ Part = tuple[int, int, int, int]
 _FIRST_WHOLE_LEVEL = 2
 # So is a level of up to this many pixels, which takes a few milliseconds.
 _SMALL_LEVEL = 100_000
-# A part is cut into tiles of at most this side, which overlap by the margin, in pixels.
-_TILE, _MARGIN = 768, 32
+# A part is cut into tiles of at most this side, in pixels.
+_TILE = 768
+# The detector sees this many pixels around a tile too.
+_MARGIN = 32
+# More tiles at once would only take more memory.
 _TILES_AT_ONCE = 8
 
 

@@ -60,10 +60,10 @@ def upright(
 def _score(candidate: OrientationCandidate, classes: Sequence[str]) -> tuple[float, int]:
     """About the number of sure letters and digits; and the number of characters."""
     score, count = 0.0, 0
-    is_round, is_named = np.isin(classes, _ROUND), np.char.isalnum(classes)
+    is_round, is_alphanumeric = np.isin(classes, _ROUND), np.char.isalnum(classes)
     for text in candidate.texts:
         if log_odds(text) > 0:
             probabilities = text.probabilities[~is_round[text.labels]]
-            score += float(((probabilities * is_named).max(axis=1) ** 2).sum())
+            score += float(((probabilities * is_alphanumeric).max(axis=1) ** 2).sum())
             count += len(probabilities)
     return score, count

@@ -86,14 +86,14 @@ class StraySearch:
         detector: Forward,
         pyramid: _core.Pyramid,
         read: Callable[[Sequence[TextLine]], list[Decoded]],
-        is_named: Flags,
+        is_alphanumeric: Flags,
     ) -> None:
-        """`is_named` tells for each class whether it is a letter or a digit."""
-        self._detector, self._pyramid, self._read, self._is_named = (
+        """`is_alphanumeric` tells for each class whether it is a letter or a digit."""
+        self._detector, self._pyramid, self._read, self._is_alphanumeric = (
             detector,
             pyramid,
             read,
-            is_named,
+            is_alphanumeric,
         )
         self.regions: list[Region] = []
         """The maps of the detector's close looks."""
@@ -111,7 +111,8 @@ class StraySearch:
 
         found = self._accepted(self._read(self._detect(strays)), strays, claims)
         # A stray under an unsure answer may be a piece of it, and that answer shows the doubt.
-        is_taken = _touch(_sides(strays), self._claims(kept + found).boxes)
+        unsure = claims.boxes[claims.min_heights > 0]
+        is_taken = _touch(_sides(strays), np.vstack([unsure, self._claims(found).boxes]))
         strays = list(compress(strays, ~is_taken))
         attempts = self._read([stray.line() for stray in strays])
         found += self._accepted(attempts, strays, claims)
@@ -149,7 +150,7 @@ class StraySearch:
             taken = claims.boxes[claims.min_heights <= text.line.height]
             is_taken = _touch(np.hstack([middles - 0.5, middles + 0.5]), taken)
             part = text.take(np.flatnonzero(_touch(text.boxes, places) & ~is_taken))
-            if (part.probabilities @ self._is_named > _LEGIBLE).any():
+            if (part.probabilities @ self._is_alphanumeric > _LEGIBLE).any():
                 parts.append(part)
         return [
             text
@@ -175,7 +176,7 @@ class StraySearch:
     def _is_lone_sign(self, text: Decoded) -> Flags:
         is_gap = np.ones(len(text) + 1, bool)
         is_gap[1:-1] = text.boxes[1:, 0] - text.boxes[:-1, 2] > _ALONE * text.line.height
-        return np.asarray(is_gap[:-1] & is_gap[1:] & ~self._is_named[text.labels])
+        return np.asarray(is_gap[:-1] & is_gap[1:] & ~self._is_alphanumeric[text.labels])
 
 
 def _parted_by(text: Decoded, boxes: Singles) -> list[Decoded]:
@@ -197,8 +198,11 @@ def _bands(texts: Sequence[Decoded]) -> Singles:
 
 
 def _apart(texts: Sequence[Decoded], boxes: Singles) -> list[Decoded]:
-    """Those whose lines touch none of the boxes."""
-    return list(compress(texts, ~_touch(_bands(texts), boxes)))
+    """Those whose lines the boxes do not cover. A line's overhangs hold no ink to be covered."""
+    bands = _bands(texts)
+    overhangs = 2 * _OVERHANG * (bands[:, 3] - bands[:, 1]) ** 2
+    covered = shared_areas(bands, boxes).sum(axis=1)
+    return list(compress(texts, covered <= _COVERED * (areas(bands) - overhangs).clip(0)))
 
 
 def _touch(some: Singles, others: Singles) -> Flags:

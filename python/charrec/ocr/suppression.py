@@ -7,7 +7,7 @@ import numpy as np
 
 from charrec.arrays import Flags, Singles
 from charrec.ocr.boxes import areas, around, shared_areas
-from charrec.ocr.decoding import Decoded
+from charrec.ocr.decoding import Decoded, sigmoid
 from charrec.ocr.thresholds import THRESHOLDS
 
 
@@ -21,7 +21,7 @@ def suppress(candidates: list[Decoded]) -> tuple[list[Decoded], list[Decoded]]:
     unread: list[Decoded] = []
     bounds = np.empty((len(ranked), 4), np.float32)
     for odds, text in ranked:
-        presence = (1 + math.tanh(odds / 2)) / 2
+        presence = sigmoid(odds)
         is_text = len(text) > 0 and presence > THRESHOLDS.min_presence
         boxes = text.boxes if is_text else text.line.bounds()[None]
         whole = around(boxes)

@@ -9,6 +9,8 @@ class Thresholds:
     """A word, a cell or a field with a lower confidence is doubtful."""
     taught_doubtful_below: float = 0.7
     """The same for each character of a taught model, which from a few samples is seldom as sure."""
+    taught_least_confidence: float = 0.3
+    """A taught model's word with a lower confidence is doubtful, whatever its characters have."""
 
     min_presence: float = 0.35
     """A line is kept if it is text with this probability."""

@@ -11,7 +11,11 @@ from charrec.document.box import Box
 from charrec.document.element import Alternatives
 from charrec.ocr.decoding import BLANK, Decoded
 
-# The decoder does not choose a space, or its absence, with a lower probability than this.
+MOST_ALTERNATIVES = 4
+"""A character or a value lists no more texts that it may be."""
+LEAST_ALTERNATIVE = 0.001
+"""It lists none with a lower probability."""
+# If a space, or its absence, has a lower probability than this, layout has overruled the decoder.
 _OVERRULED = 0.25
 
 

@@ -28,13 +28,13 @@ def stack_pages(pages: Sequence[Page]) -> Document:
     numbers: dict[tuple[str, int], int] = {}
     for number, table in enumerate(stacks, 1):
         for source in table.sources:
-            numbers.setdefault((source.file, source.page), number)
+            numbers[source.file, source.page] = number
     noted = (_noted(page, numbers.get((page.file, page.number))) for page in pages)
     return Document(tuple(noted), Tables(tuple(stacks)))
 
 
 def _noted(page: Page, number: int | None) -> Page:
-    """`number` is that of the first stack that has rows of this page, from 1."""
+    """`number` is that of the last stack that has rows of this page, from 1."""
     if number in (None, 1):
         return page
     note = f"it has another layout, and is kept apart in table {number}"

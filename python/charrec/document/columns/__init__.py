@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from charrec.document.columns import moments, numbers
@@ -73,9 +73,23 @@ def count_header_rows(rows: Sequence[Sequence[str]]) -> int:
         filled = {x: row[x] for x in usual if row[x]}
         if 2 * sum(_shape(text) == usual[x] for x, text in filled.items()) > len(filled):
             break
+        if count and _is_like_data(rows, number - 1, usual):
+            break
         if filled and 2 * sum(map(_is_label, filled.values())) >= len(filled):
             count = number
     return count
+
+
+def _is_like_data(rows: Sequence[Sequence[str]], index: int, typed: Collection[int]) -> bool:
+    """A further row of a header has gaps, lies under one that has, or is words in every column.
+
+    Any other row is data, though it may have a word in place of a number.
+    """
+    below = rows[index + 1 :]
+    used = [x for x in range(len(rows[0])) if 2 * sum(bool(row[x]) for row in below) > len(below)]
+    has_gaps = not all(row[x] for row in rows[index - 1 : index + 1] for x in used)
+    is_all_words = len(used) > 1 and all(x in typed and _is_label(rows[index][x]) for x in used)
+    return not (has_gaps or is_all_words)
 
 
 def _sure(cells: Iterable[Element]) -> list[str]:

@@ -86,6 +86,9 @@ def _of_lines(page: Page, reading: Reading) -> Sheet:
         (number, _as_cell(line), line.confidence, line.doubtful, *line.box)
         for number, line in enumerate(reading.by_line())
     ]
+    if not page.is_largest_only:
+        # Writing that could not be read has a row too, so that it is not lost in silence.
+        rows += [(None, Cell("", 0, True, box), 0.0, True, *box) for box in reading.unread_boxes]
     taken = {"taken": page.taken} if page.is_largest_only else {}
     body = [
         (page.file, page.number, *row, *taken.values())

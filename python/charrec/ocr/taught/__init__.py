@@ -101,7 +101,7 @@ class TaughtReader:
         rows, blank = model.features(images)
         ranks, scores = model.rank(rows)
         # A shape becomes doubtful just where `predict` would call it unfamiliar.
-        odds = np.exp(np.minimum(2 * model.strangeness(rows, ranks), 20))
+        odds = np.exp(np.minimum(2 * model.novelty_score(rows, ranks), 20))
         familiarity = ~blank / (1 + odds * (1 / THRESHOLDS.taught_doubtful_below - 1))
         probabilities = np.zeros((len(images), len(self.classes)), np.float32)
         probabilities[:, 1 : 1 + len(model.labels)] = scores * familiarity[:, None]

@@ -42,21 +42,22 @@ def spaces_between(boxes: Singles, height: float) -> np.ndarray:
 
 def _completed(texts: list[Decoded]) -> Decoded:
     longest, boxes = max(texts, key=len), np.vstack([text.boxes for text in texts])
-    height, stacks = longest.line.height, _stacks(texts)
+    height, columns = longest.line.height, _ink_columns(texts)
     fitted, extra = boxes.copy(), list[Singles]()
-    for stack in stacks:
-        shared = np.minimum(boxes[:, 2], stack[2]) - np.maximum(boxes[:, 0], stack[0])
-        narrower = np.minimum(boxes[:, 2] - boxes[:, 0], stack[2] - stack[0])
+    for column in columns:
+        shared = np.minimum(boxes[:, 2], column[2]) - np.maximum(boxes[:, 0], column[0])
+        narrower = np.minimum(boxes[:, 2] - boxes[:, 0], column[2] - column[0])
         owners = np.flatnonzero(shared > 0.4 * narrower)
         if not len(owners):
-            gaps = np.maximum(stacks[:, 0] - stack[2], stack[0] - stacks[:, 2])
+            gaps = np.maximum(columns[:, 0] - column[2], column[0] - columns[:, 2])
             is_piece = (gaps < _NEAR * height).sum() > 1
-            extra += [stack] * bool(is_piece or max(stack[2:] - stack[:2]) > _ALONE * height)
+            if is_piece or max(column[2:] - column[:2]) > _ALONE * height:
+                extra.append(column)
             continue
-        fitted[owners, 1] = np.minimum(fitted[owners, 1], stack[1])
-        fitted[owners, 3] = np.maximum(fitted[owners, 3], stack[3])
-        fitted[owners[0], 0] = min(fitted[owners[0], 0], stack[0])
-        fitted[owners[-1], 2] = max(fitted[owners[-1], 2], stack[2])
+        fitted[owners, 1] = np.minimum(fitted[owners, 1], column[1])
+        fitted[owners, 3] = np.maximum(fitted[owners, 3], column[3])
+        fitted[owners[0], 0] = min(fitted[owners[0], 0], column[0])
+        fitted[owners[-1], 2] = max(fitted[owners[-1], 2], column[2])
     fitted = np.vstack([fitted, *extra])
     probabilities = np.pad(
         np.vstack([text.probabilities * np.float32(text.presence) for text in texts]),
@@ -71,7 +72,7 @@ def _completed(texts: list[Decoded]) -> Decoded:
     return Decoded.of_characters(line, longest.pyramid, probabilities[order], fitted[order], spaces)
 
 
-def _stacks(texts: list[Decoded]) -> Singles:
+def _ink_columns(texts: list[Decoded]) -> Singles:
     """The boxes of the patches of ink along a row. Those above one another, as in an i, are one."""
     longest = max(texts, key=len)
     line, centre = longest.line, np.vstack([text.line.centre for text in texts])
@@ -86,16 +87,16 @@ def _stacks(texts: list[Decoded]) -> Singles:
     is_along = (
         np.abs(y - np.interp(x, *centre[centre[:, 0].argsort()].T)) < _OFF_MIDDLE * line.height
     )
-    stacks: list[Singles] = []
+    columns: list[Singles] = []
     for patch in sorted(
         patches[is_along & (sizes.max(axis=1) > _SPECK) & (sizes < _LARGEST).all(axis=1)],
         key=lambda one: one[0],
     ):
-        last = stacks[-1] if stacks else patch
-        if stacks and min(last[2], patch[2]) - patch[0] > 0.5 * min(
+        last = columns[-1] if columns else patch
+        if columns and min(last[2], patch[2]) - patch[0] > 0.5 * min(
             last[2] - last[0], patch[2] - patch[0]
         ):
             last[:2], last[2:] = np.minimum(last[:2], patch[:2]), np.maximum(last[2:], patch[2:])
         else:
-            stacks.append(patch)
-    return np.array(stacks, np.float32).reshape(-1, 4)
+            columns.append(patch)
+    return np.array(columns, np.float32).reshape(-1, 4)
