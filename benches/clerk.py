@@ -45,7 +45,7 @@ def check_census(tab, server, file, tally):
     with tab.expect_download():
         tab.get_by_role("link", name="CSV").click()
     right = sum(
-        plain_number(cell["text"]) == known.get(_name(cell))
+        bool(cell["text"]) and plain_number(cell["text"]) == known.get(_name(cell))
         for key, known in truths.items()
         for cell in fetch(address, f"series/{key}")
     )
@@ -86,8 +86,7 @@ def _measured(columns, step, unplaced):
                 plants.remove(plant)
                 del free[y]
                 for column, key in zip(known, ("shoots", "height"), strict=True):
-                    if plant[key]:
-                        known[column][_name(columns[column][y])] = plain_number(plant[key])
+                    known[column][_name(columns[column][y])] = plain_number(plant[key])
     return known
 
 
@@ -102,8 +101,9 @@ def _check_column(tab, key, known, count):
         for name, text in tab.locator("#tiles .doubtful input").evaluate_all(_TILES):
             if name in known and plain_number(text) != known[name]:
                 tab.locator(f'#tiles [name="{name}"]').locator("xpath=../img").click()
-                tab.keyboard.type(known[name])
-                keystrokes += 1 + len(known[name])
+                for key_name in (keys := list(known[name]) or ["Delete"]):
+                    tab.keyboard.press(key_name)
+                keystrokes += 1 + len(keys)
         done += tab.locator("#tiles input").count()
         tab.click("#accept-all")
         keystrokes += 1

@@ -21,6 +21,8 @@ from charrec.serve.teacher import Teacher
 from charrec.serve.workspace import Workspace
 
 _HOST = "127.0.0.1"
+# In seconds: a screenful of checks that is being saved may touch a hundred pages.
+_GRACE = 5
 # Python's own table takes these from the system. Windows' registry may call a script text/plain,
 # which a browser refuses to run.
 _MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
@@ -63,7 +65,7 @@ class Server:
             log_level="error",
             lifespan="off",
             ws="none",
-            timeout_graceful_shutdown=1,
+            timeout_graceful_shutdown=_GRACE,
         )
         self._server = _Uvicorn(config, self.teacher.stop)
 

@@ -10,7 +10,6 @@ from typing import Annotated, Any, TypeVar
 import msgspec
 from msgspec import Meta, Struct
 from PIL import Image
-from starlette.background import BackgroundTasks
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import FileResponse, JSONResponse, Response
@@ -200,9 +199,9 @@ class _Api:
             self._workspace.picture(request.path_params["page"]), media_type="image/jpeg"
         )
 
-    def correct(self, request: Request, body: bytes) -> Response:
+    def correct(self, request: Request, body: bytes) -> dict[int, str]:
         """Each page takes all its changes or none. Answers with those that took none, and why."""
-        refusals, samples = {}, BackgroundTasks()
+        refusals = {}
         for number, changes in _by_page(_decoded(body, list[_Correction])).items():
             try:
                 with self._workspace.editing(number) as saved:
@@ -210,9 +209,8 @@ class _Api:
                         _apply(change, saved)
             except StaleError as error:
                 refusals[number] = printable(error)
-            # The corrections are safe by now, and cutting their images need not hold up the next.
-            samples.add_task(self._workspace.keep_corrections, number)
-        return JSONResponse(refusals, background=samples)
+            self._workspace.keep_corrections_soon(number)
+        return refusals
 
     def add_word(self, request: Request, body: bytes) -> Any:
         number, box = request.path_params["page"], Box(*_decoded(body, _Place).box)

@@ -202,7 +202,7 @@ class Inbox:
         for note in unplaced_notes(self._workspace.saved(number)):
             self._notify(f"{new.origin.title}: {note}")
         self._workspace.crops(number)
-        self._workspace.keep_corrections(number)
+        self._workspace.keep_corrections_soon(number)
         return snapshot
 
 

@@ -5,6 +5,7 @@ A page's number is never given to another, so whatever names a number means one 
 
 import threading
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from enum import Enum
@@ -78,6 +79,7 @@ class Workspace:
             (self.folder / "pages").mkdir(parents=True, exist_ok=True)
             self._claim = FileLock(self.folder / LOCK, timeout=0, thread_local=False)
         self._corrections = self.folder / "corrections"
+        self._cutter, self._uncut = ThreadPoolExecutor(1), set[int]()
         try:
             self._claim.acquire()
         except Timeout:
@@ -93,6 +95,8 @@ class Workspace:
             raise
 
     def close(self) -> None:
+        """Samples that are still to be cut are left to the next start."""
+        self._cutter.shutdown(cancel_futures=True)
         self._claim.release()
 
     def entries(self) -> dict[int, Entry]:
@@ -180,6 +184,7 @@ class Workspace:
                 self._save(number, saved)
                 files.write(self._picture_path(number), snapshot.jpeg)
                 self._path(number, State.REMOVED).unlink()
+        self.keep_corrections_soon(number)
 
     @contextmanager
     def editing(self, number: int) -> Iterator[SavedPage]:
@@ -230,6 +235,17 @@ class Workspace:
                 if entry.has_work or str(number) in numbers:
                     self.keep_corrections(number)
         return self._corrections
+
+    def keep_corrections_soon(self, number: int) -> None:
+        """In the background, and once for all the changes that come meanwhile."""
+
+        def keep() -> None:
+            self._uncut.discard(number)
+            self.keep_corrections(number)
+
+        if number not in self._uncut:
+            self._uncut.add(number)
+            self._cutter.submit(keep)
 
     def keep_corrections(self, number: int) -> None:
         """Makes a page's samples agree with it. That is slow, so other changes go on meanwhile.

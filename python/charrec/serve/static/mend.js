@@ -5,7 +5,7 @@ import { shownPage } from "./check.js";
 import { entryOf } from "./doubts.js";
 import { columnInputs } from "./fields.js";
 import { pictureAddress, pointOf, shape, showPicture, track, zoomable } from "./picture.js";
-import { readAgain } from "./read.js";
+import { readAsForm } from "./read.js";
 import { refreshSeries, seriesOf } from "./series.js";
 import { byId, call, counted, element, offer, onState, pageChoice, refresh, say, showView, state } from "./shared.js";
 
@@ -128,7 +128,7 @@ byId("new-columns").addEventListener("submit", async ({ submitter }) => {
   await refresh();
   if (submitter === byId("save-and-read")) {
     showView("read");
-    await readAgain({ ...state.settings, kind: "form", form: name });
+    await readAsForm(name);
   }
   say(`Saved ${path}.`);
 });

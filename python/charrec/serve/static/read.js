@@ -7,8 +7,8 @@ const form = byId("settings");
 const controls = form.elements;
 const settings = () => ({ ...Object.fromEntries(new FormData(form)), largest: controls.largest.checked, pixels: controls.pixels.checked });
 let unsent = 0;
-/** The server's settings, as JSON, when the controls last took them. */
-let followed;
+/** Whether the controls are yet to take the server's settings. Afterwards they lead. */
+let isFollowing = true;
 
 /** The server gives a pasted picture its name, since the browser calls them all the same. */
 async function upload(list, isNamed = true) {
@@ -31,8 +31,8 @@ async function upload(list, isNamed = true) {
 onState(() => {
   offer(controls.model, modelChoices(state.models));
   offer(controls.form, state.forms.map((name) => [fileName(name), name]));
-  if (followed !== JSON.stringify(state.settings)) {
-    followed = JSON.stringify(state.settings);
+  if (isFollowing) {
+    isFollowing = false;
     for (const [name, value] of Object.entries(state.settings)) controls[name][typeof value === "boolean" ? "checked" : "value"] = value;
     if (!controls.form.value) controls.form.selectedIndex = 0;
     showControls();
@@ -61,18 +61,26 @@ function showControls() {
 }
 
 async function keepSettings() {
+  isFollowing = false;
   showControls();
   say("");
   await call("PUT", "settings", settings());
 }
 
-export async function readAgain(chosen) {
+async function readAgain() {
   await saved();
-  await act("POST", "again", chosen);
+  await act("POST", "again", settings());
+}
+
+export function readAsForm(name) {
+  controls.kind.value = "form";
+  controls.form.value = name;
+  showControls();
+  return readAgain();
 }
 
 form.addEventListener("change", ({ target }) => target.name && keepSettings());
-form.addEventListener("submit", () => readAgain(settings()));
+form.addEventListener("submit", readAgain);
 
 for (const link of document.querySelectorAll(".links a")) {
   link.addEventListener("click", async (event) => {
