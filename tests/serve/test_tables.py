@@ -13,6 +13,8 @@ import pytest
 from PIL import Image
 
 from charrec.document.page import Page
+from charrec.layout.tables import geometry
+from charrec.layout.tables.geometry import find_grids
 from charrec.reading import Box, Reading, Word
 from charrec.serve.carrying import carried
 from charrec.serve.saved import Origin, SavedPage
@@ -171,6 +173,17 @@ def test_a_new_reading_keeps_corrections_and_a_mended_grid(server):
     tell(server.address, "again", {"kind": "form", "form": "levels"})
     assert not settled(server.address)["notices"]
     assert [one["text"] for one in fetch(server.address, "series/0/0")] == ["305", "720", ""]
+
+
+def test_mending_lifts_the_doubt_about_a_column_but_not_that_about_a_row(server, monkeypatch):
+    def unsure(*arguments):
+        (grid,) = find_grids(*arguments)
+        return [grid._replace(intact=np.outer([1, 0.5, 1], [1, 0.5]))]
+
+    monkeypatch.setattr(geometry, "find_grids", unsure)
+    mend(server, "move", index=1, point=[191, 180])
+    rows = server.workspace.saved(1).page.tables[0].rows
+    assert [[cell.doubtful for cell in row] for row in rows[1:]] == [[True, True], [False, False]]
 
 
 def test_an_impossible_change_to_a_grid_is_refused(server):

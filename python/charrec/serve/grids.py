@@ -102,16 +102,18 @@ def _corners(saved: SavedPage, block: int) -> Floats:
 
 
 def _grid(corners: Floats, found: Sequence["CellGrid"]) -> "CellGrid":
-    """A cell that was found too keeps its doubt and its span. The user vouches for the others."""
+    """The user vouches for the columns. A cell that was found too keeps its span, and whatever
+    doubt it has beyond the rest of its column."""
     middle = corners.mean(axis=(0, 1))
     near = min(found, key=lambda grid: np.hypot(*grid.corners.mean(axis=(0, 1)) - middle))
     intact, boxes = np.ones(np.subtract(corners.shape[:2], 1)), _boxes(near.corners)
-    twins = {}
+    usual, twins = np.median(near.intact, axis=0), {}
+    own = np.divide(near.intact, usual, out=np.ones(near.intact.shape), where=near.intact < usual)
     for place, box in zip(np.ndindex(intact.shape), _boxes(corners), strict=True):
         shares = overlaps(Box.scaled(box, 1), boxes)[0]
         if shares.max() >= SAME_BOX:
             twin = divmod(int(shares.argmax()), near.intact.shape[1])
-            twins[twin], intact[place] = place, near.intact[twin]
+            twins[twin], intact[place] = place, own[twin]
     spans = {
         twins[y, x]: span
         for (y, x), span in near.spans.items()

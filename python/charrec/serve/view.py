@@ -9,6 +9,7 @@ from charrec.document.page import Page
 from charrec.document.table import Table
 from charrec.document.text import Reading
 from charrec.errors import listing
+from charrec.model.reader import UNKNOWN
 from charrec.serve.saved import Kind, SavedPage
 
 
@@ -59,7 +60,7 @@ def value_of(saved: SavedPage, element: Element) -> dict[str, Any]:
         "checked": element.checked,
         "confidence": read.confidence,
         "doubtful": read.doubtful,
-        "alternatives": [text for text, _ in element.alternatives],
+        "alternatives": [text for text, _ in element.alternatives if UNKNOWN not in text],
         "box": saved.pixel_box(element),
     }
 
