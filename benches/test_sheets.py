@@ -1,5 +1,7 @@
 """Tables, patterns and forms."""
 
+from datetime import date, timedelta
+
 import numpy as np
 import pytest
 from PIL import Image
@@ -10,6 +12,7 @@ from benches import sheets
 from benches.pages import listed, pages_of, timed
 from charrec.data import load_dataset
 from charrec.data.images.pages import PageImage, only_page
+from charrec.evaluation.scores import Outcome
 from charrec.evaluation.tables import outcomes
 from charrec.layout.forms import FormReader, load_form
 from charrec.reading import open_reader
@@ -17,6 +20,7 @@ from tests import forms, styles
 from tests.drawings import photographed
 from tests.outside import outside
 from tests.pages import Troubles, draw_page
+from tests.questionnaires import CHOICES, Questionnaire, texts_of
 
 
 def report_time(report, what, seconds, sources):
@@ -85,6 +89,29 @@ def test_real_forms(report, tmp_path):
     report("real forms: wrong without doubt", 100 * np.mean(unflagged), "%")
 
 
+def pen(style, random):
+    def write(text):
+        pixels = draw_page([text], style, Troubles(32, 0.15, 0.05), random)[0]
+        return Image.fromarray(~pixels[..., 0])
+
+    return write
+
+
+def report_fields(report, what, found, right):
+    """Empty ones count too."""
+    for name, count, target in (
+        ("right", sum(one.is_right for one in found), {"at_least": right}),
+        (
+            "wrong without doubt",
+            sum(not (one.is_right or one.doubtful) for one in found),
+            {"at_most": 0.5},
+        ),
+        ("doubtful", sum(one.doubtful for one in found), {}),
+    ):
+        beside = f"{count:,} of {len(found):,}"
+        report(f"{what}: {name}", 100 * count / len(found), "%", beside=beside, **target)
+
+
 @pytest.mark.parametrize("hands", ["swiss-digits", "mnist"])
 def test_generated_forms(report, tmp_path, monkeypatch, hands):
     monkeypatch.chdir(tmp_path)
@@ -106,28 +133,51 @@ def test_generated_forms(report, tmp_path, monkeypatch, hands):
                 "room": room,
             }
         )
-
-        def write(text, style=style):
-            return Image.fromarray(
-                ~draw_page([text], style, Troubles(32, 0.15, 0.05), random)[0][..., 0]
-            )
-
-        filled = forms.filled(**truths[-1], write=write)
+        filled = forms.filled(**truths[-1], write=pen(style, random))
         pages.append(photographed(filled, seed, random.normal(0, 5), zoom=random.uniform(0.8, 1.6)))
     found, seconds = timed(lambda picture: reader.read(PageImage(picture)), pages)
-    marks = np.array(
-        [
-            (cell.text == truth[name], cell.doubtful)
-            for fields, truth in zip(found, truths, strict=True)
-            for name, cell in fields.items()
-        ]
-    )
-    report(f"forms in {hands}: fields right", 100 * marks[:, 0].mean(), "%", at_least=97)
-    report(
-        f"forms in {hands}: wrong without doubt",
-        100 * (~marks.any(axis=1)).mean(),
-        "%",
-        at_most=0.5,
-    )
-    report(f"forms in {hands}: doubtful", 100 * marks[:, 1].mean(), "%")
+    cells = [
+        Outcome(truth[name], cell.text, cell.doubtful)
+        for fields, truth in zip(found, truths, strict=True)
+        for name, cell in fields.items()
+    ]
+    report_fields(report, f"forms in {hands}", cells, 97)
     report_time(report, f"forms in {hands}", seconds, pages)
+
+
+@pytest.mark.parametrize("hands", ["swiss-digits", "mnist"])
+def test_generated_comb_dates(report, tmp_path, monkeypatch, hands):
+    monkeypatch.chdir(tmp_path)
+    random, reader, cells = np.random.default_rng(0), open_reader(), []
+    writing = styles.Handwriting([(load_dataset(outside(hands), "test"), 1)])
+    for seed, template in enumerate(["##/##/####", "## ## ####", "########"] * 2):
+        form = forms.Column(seed)
+        blank, box = form.comb(template)
+        read = FormReader(reader, load_form(forms.save_boxes(blank, [box], "date"))).read
+        for copy in range(20):
+            day = date(1950, 1, 1) + timedelta(int(random.integers(30_000)))
+            page, _ = form.comb(template, f"{day:%d%m%Y}", write=pen(writing.style(random), random))
+            cell = read(PageImage(photographed(page, copy, random.normal(0, 5))))["f0"]
+            cells.append(Outcome(f"{day:%d/%m/%Y}", cell.text, cell.doubtful))
+    report_fields(report, f"comb dates in {hands}", cells, 97)
+
+
+def test_generated_marks(report, tmp_path, monkeypatch, seeds=range(1000, 1040)):
+    """Squares, rings and grids. Some are lettered or tinted, and some references are filled in."""
+    monkeypatch.chdir(tmp_path)
+    reader, boxes, answers = open_reader(), [], []
+    for seed in seeds:
+        is_lettered = seed % 7 == 5
+        form = Questionnaire(seed, is_lettered=is_lettered, tint=215 if seed % 7 == 6 else 255)
+        reference = form.page(form.answers() if seed % 3 == 2 and not is_lettered else None)
+        read = FormReader(reader, load_form(form.save(reference))).read
+        for _ in range(3):
+            marks = form.answers()
+            for question, cell in read(PageImage(form.scanned(form.page(marks)))).items():
+                answers.append(Outcome(texts_of(marks)[question], cell.text, cell.doubtful))
+                boxes += [
+                    Outcome(str((question, one) in marks), str(one in cell.text), cell.doubtful)
+                    for one in CHOICES
+                ]
+    report_fields(report, "tick boxes", boxes, 99.5)
+    report_fields(report, "fields of four choices", answers, 99.5)

@@ -101,8 +101,11 @@ class Column:
         form = save_boxes(reference or self.page(), boxes or self.boxes, pattern)
         return charrec.read_form(photographed(picture, self.seed, 2, 0.02), form)
 
-    def comb(self, template, digits="", gap=0.45):
-        """A page with a comb below the boxes, and the comb's box. Each # is a cell."""
+    def comb(self, template, digits="", gap=0.45, write=None):
+        """A page with a comb below the boxes, and the comb's box. Each # is a cell.
+
+        `write` is as for `filled`.
+        """
         picture, unit, written = self.page(), self.unit, iter(digits)
         draw, x, top = ImageDraw.Draw(picture), 5 * unit, round(11.4 * unit)
         for mark in template:
@@ -111,6 +114,11 @@ class Column:
                 draw.rectangle((x, top, x + width, top + unit), None, 0, 2)
             text = next(written, "") if mark == "#" else mark
             face = face_of("DejaVuSans.ttf", 0.7 * unit)
-            draw.text((x + width / 2, top + 0.78 * unit), text, 0, face, "ms")
+            if write and mark == "#" and text.strip():
+                ink = write(text)
+                corner = (round(x + (width - ink.width) / 2), top + (unit - ink.height) // 2)
+                picture.paste(20, corner, ink)
+            else:
+                draw.text((x + width / 2, top + 0.78 * unit), text, 0, face, "ms")
             x += width
         return picture, (5 * unit, top, round(x), top + unit)

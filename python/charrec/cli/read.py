@@ -18,6 +18,7 @@ from charrec.document.export import (
     JsonExporter,
     TextExporter,
     WorkbookExporter,
+    fed,
 )
 from charrec.errors import CharrecError, OptionError
 from charrec.reading import open_reader
@@ -138,10 +139,8 @@ def _export_pages(job: Job, exporters: Sequence[Exporter], faults: _Faults) -> i
     """Each as soon as it is read. Returns how many there were."""
     done = 0
     with progress_bar("pages") as progress:
-        for page in job.pages(progress, faults):
-            done += 1
-            for exporter in exporters:
-                exporter.add_page(page)
+        for page in fed(exporters, job.pages(progress, faults)):
+            done += len(page.fields.sources) or 1
             for note in (*page.notes, *page.content.doubt_notes()):
                 output.note(f"{page.title}: {note}")
     return done

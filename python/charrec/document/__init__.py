@@ -13,6 +13,8 @@ from typing import TYPE_CHECKING, Self
 
 from charrec import files, outputs
 from charrec.document import export
+from charrec.document.fields import Fields
+from charrec.document.forms import joined
 from charrec.document.page import Page
 from charrec.document.table import Table, Tables
 from charrec.errors import DataError, OptionError, counted, listing, naming, parsing
@@ -39,6 +41,11 @@ class Document:
         if self.stacks is not None:
             return list(self.stacks.tables)
         return [table for page in self.pages for table in page.tables]
+
+    @property
+    def forms(self) -> list[Fields]:
+        """The fields of each form, with its pages joined if it has several."""
+        return [page.fields for page in joined(self.pages) if page.fields]
 
     @property
     def text(self) -> str:

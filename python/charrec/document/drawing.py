@@ -55,7 +55,7 @@ def annotated(
     tags = [
         (one.box, f"{one.text}?", DOUBTFUL) if one.doubtful else (one.box, one.text, SURE)
         for element in elements
-        for one in element.characters or ([element] if element.doubtful else [])
+        for one in element.characters or ([element] if element.doubtful or element.text else [])
     ]
     return tagged(page, tags, outlines)
 

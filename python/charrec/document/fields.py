@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import msgspec
 
@@ -12,6 +12,25 @@ from charrec.document.notes import MOST_QUOTED, doubt_in, doubt_notes
 from charrec.document.table import Table
 
 NOT_THIS_FORM = "it does not look like this form"
+
+
+class Slot(NamedTuple):
+    """A field of a form, whether or not its page is there."""
+
+    name: str
+    page: int
+    columns: tuple[str, ...] = ()
+    """If it is a table."""
+
+
+class Part(NamedTuple):
+    """Which page of a form of several a page is."""
+
+    page: int | None
+    """From 0. None if it is none of them."""
+    page_count: int
+    slots: tuple[Slot, ...]
+    """Of all the form's pages."""
 
 
 class Fields(dict[str, Cell | Table]):
@@ -26,9 +45,13 @@ class Fields(dict[str, Cell | Table]):
         is_this_form: bool = True,
         file: str = "",
         page: int = 0,
+        part: Part | None = None,
+        sources: tuple[str, ...] = (),
     ) -> None:
         super().__init__(values)
         self.is_this_form, self.file, self.page = is_this_form, file, page
+        self.part, self.sources = part, sources
+        """Once the pages of a form are joined it has no `part`, and `sources` names them."""
 
     @property
     def tables(self) -> dict[str, Table]:
@@ -53,8 +76,11 @@ class Fields(dict[str, Cell | Table]):
         return ["\t".join([name, *(cell.text for cell in row)]) for name, row in self.rows]
 
     def located(self, file: str, page: int) -> Self:
-        tables = {name: replace(one, file=file, page=page) for name, one in self.tables.items()}
-        return type(self)((self | tables).items(), self.is_this_form, file, page)
+        # A table of a joined form keeps its own page.
+        own = {} if self.sources else self.tables
+        tables = {name: replace(one, file=file, page=page) for name, one in own.items()}
+        values = (self | tables).items()
+        return type(self)(values, self.is_this_form, file, page, self.part, self.sources)
 
     def corrected(self, index: int, text: str | None) -> Self:
         cells = iter(with_correction(self.elements, index, text))
@@ -65,7 +91,7 @@ class Fields(dict[str, Cell | Table]):
             return next(cells)
 
         values = ((name, renewed(one)) for name, one in self.items())
-        return type(self)(values, self.is_this_form, self.file, self.page)
+        return type(self)(values, self.is_this_form, self.file, self.page, self.part, self.sources)
 
     def page_notes(self) -> list[str]:
         if not self.is_this_form:
@@ -100,7 +126,8 @@ class Fields(dict[str, Cell | Table]):
         return [*doubt_notes(quoted), *counts]
 
     def to_dict(self) -> dict[str, Any]:
-        return {"is_this_form": self.is_this_form, "fields": msgspec.to_builtins(dict(self))}
+        plain = {"is_this_form": self.is_this_form, "fields": msgspec.to_builtins(dict(self))}
+        return plain | {"part": self.part._asdict()} if self.part else plain
 
     @classmethod
     def from_dict(cls, plain: Mapping[str, Any]) -> Self:
@@ -108,4 +135,7 @@ class Fields(dict[str, Cell | Table]):
             (name, Table.from_dict(one) if "rows" in one else msgspec.convert(one, Cell))
             for name, one in msgspec.convert(plain["fields"], dict[str, dict[str, Any]]).items()
         ]
-        return cls(values, plain["is_this_form"])
+        part = None
+        if given := plain.get("part"):
+            part = msgspec.convert([given[key] for key in Part._fields], Part)
+        return cls(values, plain["is_this_form"], part=part)

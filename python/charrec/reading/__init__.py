@@ -12,9 +12,10 @@ from charrec.document.box import Box
 from charrec.document.cell import Cell
 from charrec.document.element import Character
 from charrec.document.fields import Fields
+from charrec.document.forms import joined
 from charrec.document.table import Table
 from charrec.document.text import Reading, Word
-from charrec.errors import CharrecError, naming
+from charrec.errors import CharrecError, DataError, naming
 from charrec.files import PathLike
 from charrec.layout.reading_order import read_text
 from charrec.model import Model, ReaderModel, load
@@ -141,10 +142,16 @@ def read_form(
     pixels: bool = False,
     threads: int | None = None,
 ) -> Fields:
-    """The value of each field that a form file names. On another page, every field is doubtful."""
+    """The value of each field that a form file names. On another page, every field is doubtful.
+
+    A form of several pages is one file that holds them, or a list of them.
+    """
     from charrec.layout.forms import FormReader, load_form
 
-    reader = FormReader(open_reader(model, pixels=pixels), load_form(form))
+    loaded = load_form(form)
+    if len(loaded.references) > 1:
+        return _only_form(read_document(image, model, pixels=pixels, form=form, threads=threads))
+    reader = FormReader(open_reader(model, pixels=pixels), loaded)
     with own_threads(threads):
         fields = reader.read(only_page(image, "give one page at a time"))
     if not fields.is_this_form:
@@ -162,6 +169,17 @@ def open_reader(
     if not isinstance(model, Model | ReaderModel):
         model = None if is_bundled(model) else load(model)
     return Reader(model, alphabet, pattern, largest, pixels)
+
+
+def _only_form(document: Document) -> Fields:
+    rows = joined(document.pages)
+    forms = [row for row in rows if row.fields.is_this_form] or rows[:1]
+    if len(forms) > 1:
+        raise DataError(f"these are pages of {len(forms)} forms; use charrec.read_document")
+    for row in rows:
+        for note in row.notes:
+            log.warning("%s: %s", row.title, note)
+    return forms[0].fields
 
 
 def _pages(source: Any) -> Iterator[PageImage]:

@@ -1,6 +1,7 @@
 """The only ways from a Document to a file. The command line feeds the same exporters by page."""
 
-from collections.abc import Callable, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from typing import Protocol
 
@@ -13,6 +14,7 @@ from charrec.document.export.exporters import (
     Write,
 )
 from charrec.document.export.hocr import HocrExporter
+from charrec.document.forms import joined
 from charrec.document.page import Page
 from charrec.document.table import Tables
 
@@ -25,7 +27,11 @@ __all__ = [
     "JsonExporter",
     "TextExporter",
     "WorkbookExporter",
+    "fed",
 ]
+
+# These write a form of several pages as one. The others keep each page.
+_BY_FORM = (TextExporter, CsvExporter, WorkbookExporter)
 
 
 class Exporter(Protocol):
@@ -39,12 +45,29 @@ class Exporter(Protocol):
     def add_stacks(self, pages: Sequence[Page], stacks: Tables) -> None: ...
 
 
+def fed(exporters: Sequence[Exporter], pages: Iterable[Page]) -> Iterator[Page]:
+    """Each page once they have it. Forms of several pages come last, joined."""
+    parts = []
+    for page in pages:
+        for exporter in exporters:
+            if not (page.fields.part and isinstance(exporter, _BY_FORM)):
+                exporter.add_page(page)
+        if page.fields.part:
+            parts.append(page)
+        else:
+            yield page
+    for form in joined(parts):
+        for exporter in exporters:
+            if isinstance(exporter, _BY_FORM):
+                exporter.add_page(form)
+        yield form
+
+
 def _feed(exporter: Exporter, pages: Sequence[Page], stacks: Tables | None) -> None:
     if stacks is not None:
         exporter.add_stacks(pages, stacks)
         return
-    for page in pages:
-        exporter.add_page(page)
+    deque(fed([exporter], pages), maxlen=0)
 
 
 def _encoded(

@@ -12,6 +12,7 @@ from charrec.document.columns import Column, type_columns
 from charrec.document.columns.numbers import Number
 from charrec.document.export import sheets
 from charrec.document.export.sheets import Sheet, Value
+from charrec.document.forms import joined
 from charrec.document.page import Page
 from charrec.document.table import Table, Tables
 from charrec.errors import counted
@@ -24,7 +25,7 @@ def of_document(pages: Sequence[Page], stacks: Tables | None) -> pl.DataFrame:
         if others := len(stacks.tables) - 1:
             log.warning("left out %s of another layout; see `table`", counted(others, "table"))
         return of_table(stacks.tables[0])
-    return _frame([sheet for page in pages for sheet in _sheets(page)])
+    return _frame([sheet for page in joined(pages) for sheet in _sheets(page)])
 
 
 def of_table(table: Table) -> pl.DataFrame:

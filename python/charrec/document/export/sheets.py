@@ -123,11 +123,14 @@ def _of_fields(page: Page, fields: Fields) -> Sheet:
         for y, row in enumerate(table.rows)
     ]
     counter = ["table_row" if "row" in names else "row"] if fields.tables else []
+    sources = {"sources": "; ".join(fields.sources)} if fields.sources else {}
+    start = (page.file, page.number, *sources.values())
     body = [
-        (page.file, page.number, *number, *map(cells.get, names), _doubtful_names(cells))
+        (*start, *number, *map(cells.get, names), _doubtful_names(cells))
         for number, cells in numbered or [([None] * len(counter), plain)]
     ]
-    return Sheet([("file", "page", *counter, *names, "doubtful")], body, "read", runs_on=True)
+    header = ("file", "page", *sources, *counter, *names, "doubtful")
+    return Sheet([header], body, "read", runs_on=True)
 
 
 def _doubtful_names(cells: Mapping[str, Cell]) -> str:

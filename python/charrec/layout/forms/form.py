@@ -16,11 +16,19 @@ from charrec.ocr.patterns import Pattern
 
 _MIN_SIDE = 4
 _OWN_COLUMNS = ("file", "page", "doubtful")
+_Sides = tuple[float, float, float, float]
 
 
 class Field(NamedTuple):
     box: Box
     constraints: Constraints
+
+
+class MarkField(NamedTuple):
+    boxes: tuple[Box, ...]
+    names: tuple[str, ...] = ()
+    """Of the choices. A single tick box has none."""
+    allows_several: bool = False
 
 
 class Column(NamedTuple):
@@ -35,12 +43,25 @@ class TableField(NamedTuple):
     columns: tuple[Column, ...]
 
 
+AnyField = Field | MarkField | TableField
+
+
 class Form(NamedTuple):
-    reference: PageImage | None
-    """Fields that have a box need one."""
-    fields: dict[str, Field | TableField]
+    references: tuple[PageImage, ...]
+    """One for each of its pages. Fields that have a box need one."""
+    fields: dict[str, AnyField]
+    pages: dict[str, int]
+    """The page of each field, from 0."""
     files: tuple[Path, ...]
-    """The form file and its reference."""
+    """The form file and its references."""
+
+    @property
+    def reference(self) -> PageImage | None:
+        """Of its first page."""
+        return next(iter(self.references), None)
+
+    def fields_on(self, page: int) -> dict[str, AnyField]:
+        return {name: field for name, field in self.fields.items() if self.pages[name] == page}
 
 
 class _Constraints(msgspec.Struct):
@@ -51,8 +72,12 @@ class _Constraints(msgspec.Struct):
 
 
 class _Field(_Constraints):
-    box: tuple[float, float, float, float] | None = None
+    box: _Sides | None = None
     columns: list[dict[str, Any]] | None = None
+    page: int = 0
+    tick: bool = False
+    choices: dict[str, Any] | None = None
+    several: bool = False
 
 
 class _Column(_Constraints, kw_only=True):
@@ -62,7 +87,13 @@ class _Column(_Constraints, kw_only=True):
 
 class _Form(msgspec.Struct):
     fields: dict[str, Any]
-    reference: str | None = None
+    reference: str | list[str] | None = None
+
+
+def boxes_of(field: AnyField) -> tuple[Box, ...]:
+    if isinstance(field, MarkField):
+        return field.boxes
+    return (field.box,) if field.box else ()
 
 
 def load_form(path: PathLike) -> Form:
@@ -72,29 +103,36 @@ def load_form(path: PathLike) -> Form:
             form = _converted(tomllib.loads(Path(path).read_text("utf-8-sig")), _Form)
         if not form.fields:
             raise OptionError("it has no fields; add one, as [fields.NAME] with a box")
-        reference, paths = None, [Path(path)]
-        if form.reference is not None:
-            paths.append(Path(path).parent / form.reference)
-            with naming(f"its reference {form.reference}"), open_document(paths[1]) as document:
-                reference = document.page(0)
-        fields, taken = {}, set(_OWN_COLUMNS)
+        given: dict[str, _Field] = {}
         for name, settings in form.fields.items():
             with naming(f"field {name!r}"):
-                fields[name] = field = _field(_converted(settings, _Field), reference)
-                if isinstance(field, Field):
+                given[name] = _converted(settings, _Field)
+        pages = {name: settings.page for name, settings in given.items()}
+        names = [form.reference] if isinstance(form.reference, str) else form.reference or []
+        takes_all = isinstance(form.reference, list) or any(pages.values())
+        references = _references(Path(path).parent, names, takes_all)
+        fields, taken = {}, set(_OWN_COLUMNS)
+        if len(references) > 1:
+            taken.add("sources")
+        for name, settings in given.items():
+            with naming(f"field {name!r}"):
+                fields[name] = field = _field(settings, _reference_of(settings.page, references))
+                if not isinstance(field, TableField):
                     _take(name, taken)
                     continue
                 for column in field.columns:
                     if not column.is_skipped:
                         with naming(f"column {column.name!r}"):
                             _take(column.name, taken)
-        if sum(field.box is None for field in fields.values()) > 1:
+        unboxed = [pages[name] for name, field in fields.items() if not boxes_of(field)]
+        if len(set(unboxed)) < len(unboxed):
             raise OptionError("only one table can be found without a box; give the others theirs")
-        return Form(reference, fields, tuple(paths))
+        paths = (Path(path), *(Path(path).parent / name for name in names))
+        return Form(references, fields, pages, paths)
 
 
-def _converted(settings: Any, kind: type[Any]) -> Any:
-    for key in settings if isinstance(settings, dict) else ():
+def _converted(settings: Any, kind: Any) -> Any:
+    for key in settings if isinstance(settings, dict) and kind is not _Sides else ():
         if key not in kind.__struct_fields__:
             raise OptionError(f"there is no key {key!r}; {suggestion(key, kind.__struct_fields__)}")
     try:
@@ -103,15 +141,38 @@ def _converted(settings: Any, kind: type[Any]) -> Any:
         raise OptionError(str(error).replace("`", "").replace("$.", "")) from None
 
 
+def _references(folder: Path, names: list[str], takes_all: bool) -> tuple[PageImage, ...]:
+    """The first page of each file, unless it `takes_all`."""
+    pages: list[PageImage] = []
+    for name in names:
+        with naming(f"its reference {name}"), open_document(folder / name) as document:
+            pages += map(document.page, range(len(document) if takes_all else 1))
+    return tuple(pages)
+
+
+def _reference_of(page: int, references: tuple[PageImage, ...]) -> PageImage | None:
+    if page and not 0 < page < len(references):
+        raise OptionError(
+            f"there is no page {page}; pages count from 0, and `reference` gives {len(references)}"
+        )
+    return references[page] if references else None
+
+
 def _take(name: str, taken: set[str]) -> None:
     if name in taken:
         raise OptionError("the output has a column of that name already; choose another")
     taken.add(name)
 
 
-def _field(settings: _Field, reference: PageImage | None) -> Field | TableField:
+def _field(settings: _Field, reference: PageImage | None) -> AnyField:
     box = None if settings.box is None else _box(settings.box, reference)
     constraints = _constraints(settings)
+    if settings.several and settings.choices is None:
+        raise OptionError("`several` is for a field with choices; leave it out")
+    if settings.tick or settings.choices is not None:
+        if constraints != Constraints() or settings.columns is not None:
+            raise OptionError("tick boxes have no pattern, values, range, check or columns")
+        return _mark_field(settings, box, reference)
     if settings.columns is None:
         if box is None:
             raise OptionError("it needs a box or, if it is a table, its columns")
@@ -124,6 +185,24 @@ def _field(settings: _Field, reference: PageImage | None) -> Field | TableField:
     return TableField(box, columns)
 
 
+def _mark_field(settings: _Field, box: Box | None, reference: PageImage | None) -> MarkField:
+    if settings.choices is None:
+        if box is None:
+            raise OptionError("a tick needs a box")
+        return MarkField((box,))
+    if box or settings.tick:
+        raise OptionError("each of its choices has a box; leave out its own `box` and `tick`")
+    if not settings.choices:
+        raise OptionError("its choices are empty; list them, as { tea = [10, 10, 40, 40] }")
+    boxes = []
+    for name, sides in settings.choices.items():
+        with naming(f"choice {name!r}"):
+            if not name.strip() or ", " in name:
+                raise OptionError('its name must not be empty or hold ", ", which parts the names')
+            boxes.append(_box(_converted(sides, _Sides), reference))
+    return MarkField(tuple(boxes), tuple(settings.choices), settings.several)
+
+
 def _column(given: dict[str, Any], number: int) -> Column:
     with naming(f"column {given.get('name', number)!r}"):
         settings = _converted(given, _Column)
@@ -133,7 +212,7 @@ def _column(given: dict[str, Any], number: int) -> Column:
     return Column(settings.name, Constraints() if settings.skip else constraints, settings.skip)
 
 
-def _box(sides: tuple[float, float, float, float], reference: PageImage | None) -> Box:
+def _box(sides: _Sides, reference: PageImage | None) -> Box:
     if reference is None:
         raise OptionError('its box needs a page to lie on; begin the file with reference = "FILE"')
     left, top, right, bottom = sides

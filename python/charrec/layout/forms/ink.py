@@ -82,33 +82,37 @@ class Stencil:
     ) -> None:
         """It extends further by `reach` to the left and right. `cells` may be filled in."""
         margin = _SURROUND * unit / _UNIT
-        self._patch = Patch(box.grown(margin + reach, margin), _UNIT / unit)
-        darkness = self._darkness(reference.grey, np.eye(3))
+        self.patch = Patch(box.grown(margin + reach, margin), _UNIT / unit)
+        self.darkness = darkness = self._darkness(reference.grey, np.eye(3))
         ink = _binary(darkness)
-        self.rules = Mask(self._patch, _rules(ink))
+        self.rules = Mask(self.patch, _rules(ink))
         self.loose = self._loose(ink)
-        self._core = self._patch.inward(box).grown(-_RIM, -_RIM)
+        self._core = self.patch.inward(box).grown(-_RIM, -_RIM)
         # Print that is faint here may be dark on another copy.
         printed = _binary(darkness, _FAINT)
         # The reference may be filled in, so in the middle of the box only rules count as print.
         printed[self._core.window] = _rules(printed)[self._core.window]
         self._template = darkness * printed
-        for cell in (cell for cell in cells if max(self._patch.area.gaps(cell)) < 0):
-            inside = self._patch.inward(cell).grown(-_FIT, -_FIT).window
+        for cell in (cell for cell in cells if max(self.patch.area.gaps(cell)) < 0):
+            inside = self.patch.inward(cell).grown(-_FIT, -_FIT).window
             self._template[inside] *= self.rules.pixels[inside]
         self._printed = _dilated(printed, _TOLERANCE)
 
     @property
     def core(self) -> Area:
         """The middle of the box, which no frame reaches."""
-        return self._patch.outward(self._core)
+        return self.patch.outward(self._core)
 
-    def ink(self, grey: Grey, to_page: Floats) -> Ink:
+    def fitted(self, grey: Grey, to_page: Floats) -> Singles:
+        """A page's darkness, moved so that its print lies on the reference's."""
         darkness = self._darkness(grey, to_page)
         scores = cv2.matchTemplate(np.pad(darkness, _FIT), self._template, cv2.TM_CCORR)
         shift = np.array(cv2.minMaxLoc(scores)[3]) - _FIT if scores.any() else (0, 0)
         move, size = translation(*shift)[:2], darkness.shape[::-1]
-        darkness = np.asarray(cv2.warpAffine(darkness, move, size, flags=cv2.WARP_INVERSE_MAP))
+        return np.asarray(cv2.warpAffine(darkness, move, size, flags=cv2.WARP_INVERSE_MAP))
+
+    def ink(self, grey: Grey, to_page: Floats) -> Ink:
+        darkness = self.fitted(grey, to_page)
         ink, core = _binary(darkness), darkness[self._core.window]
         loose = self._loose(ink)
         # Inside the box faint ink counts too, against the tint that the box may have.
@@ -122,23 +126,23 @@ class Stencil:
         written = _without_specks(ink & (1 - (self._printed | strayed | tint)))
         # A stroke that meets a rule gets back what the rule and its tolerance took.
         written = ink & cv2.dilate(written, np.ones((2 * _RULE_REACH + 1, 1), np.uint8))
-        return Ink(Mask(self._patch, written).pieces(), loose)
+        return Ink(Mask(self.patch, written).pieces(), loose)
 
     def _loose(self, ink: Grey) -> Mask:
         # A point that is printed on a comb's divider is in two halves without it.
         gap = np.ones((1, _SPECK), np.uint8)
         joined = cv2.morphologyEx(ink & (1 - _rules(ink)), cv2.MORPH_CLOSE, gap)
-        return Mask(self._patch, ink & joined)
+        return Mask(self.patch, ink & joined)
 
     def _darkness(self, grey: Grey, to_picture: Floats) -> Singles:
         """From 0 for paper to 1 for black."""
         # A fine picture is cut at its own resolution and then reduced, to keep its thin lines.
-        factor = max(1, round(zoom_at(self._patch.area, to_picture) / self._patch.zoom))
+        factor = max(1, round(zoom_at(self.patch.area, to_picture) / self.patch.zoom))
         size = [
-            round(side * self._patch.zoom)
-            for side in (self._patch.area.width, self._patch.area.height)
+            round(side * self.patch.zoom)
+            for side in (self.patch.area.width, self.patch.area.height)
         ]
-        fine = self._patch._replace(zoom=factor * self._patch.zoom)
+        fine = self.patch._replace(zoom=factor * self.patch.zoom)
         pixels = cv2.resize(
             fine.cut(grey, to_picture, cv2.INTER_LINEAR), size, interpolation=cv2.INTER_AREA
         )

@@ -37,16 +37,21 @@ _RULE_INK = 0.3
 class Phrase(NamedTuple):
     """A line of the reference that is printed on every copy."""
 
-    letters: str
+    text: str
+    """Its letters and digits."""
     line: TextLine
     area: Area
+
+    @property
+    def letters(self) -> str:
+        return _letters(self.text)
 
 
 def printed_phrases(analyse: Analyser, page: PageImage, reference: Reference) -> list[Phrase]:
     texts = [text for row in analyse(page, may_turn=False).rows for text in row]
     outside = [_outside(text, reference.boxes) for text in texts]
     phrases = [
-        Phrase(_letters(analyse, text), text.line, Area.around(text.boxes.tolist()))
+        Phrase(_plain(analyse, text), text.line, Area.around(text.boxes.tolist()))
         for text in outside
         if len(text) > 1 and text.label_probabilities.mean() > _LEGIBLE
     ]
@@ -64,7 +69,8 @@ class Wording:
 
     def __init__(self, analyse: Analyser, phrases: Sequence[Phrase], boxes: Sequence[Area]) -> None:
         self._analyse = analyse
-        self._phrases = _chosen([one for one in phrases if len(one.letters) >= _MIN_LETTERS], boxes)
+        self._all = [one for one in phrases if len(one.letters) >= _MIN_LETTERS]
+        self._phrases = _chosen(self._all, boxes)
 
     def is_on(self, grey: Grey, placer: Placer) -> bool:
         """Whether at least half of the phrases stand in their places. Reading stops as soon as that
@@ -73,31 +79,44 @@ class Wording:
         for number, phrase in enumerate(self._phrases):
             if abs(lead) > len(self._phrases) - number:
                 break
-            to_page = placer.phrase(phrase.area)
-            if overhang(phrase.area, to_page, grey).max() > 0:
-                continue
-            height = phrase.line.height
-            patch = Patch(phrase.area.grown(2 * height, 2 * height), zoom_at(phrase.area, to_page))
-            lead += 1 if self._is_in(phrase, patch, patch.cut(grey, to_page)) else -1
+            if (text := self._read(phrase, grey, placer)) is not None:
+                lead += 1 if fuzz.ratio(_letters(text), phrase.letters) >= _SIMILAR else -1
         return lead >= 0
 
-    def _is_in(self, phrase: Phrase, patch: Patch, pixels: Grey) -> bool:
+    def distinction(self, rivals: Sequence["Wording"], grey: Grey, placer: Placer) -> float:
+        """How well a page has the phrases that not all the `rivals` have, of 100. With no such
+        phrase, it is what a rival's must exceed to count as found."""
+        common = set.intersection(*({one.text for one in rival._all} for rival in rivals))
+        own = [one for one in self._all if one.text not in common][:_MAX_PHRASES]
+        ratios = [fuzz.ratio(self._read(one, grey, placer) or "", one.text) for one in own]
+        return float(np.mean(ratios)) if ratios else _SIMILAR
+
+    def _read(self, phrase: Phrase, grey: Grey, placer: Placer) -> str | None:
+        """What a page has in the place of a phrase, unless that lies off the picture."""
+        to_page, height = placer.phrase(phrase.area), phrase.line.height
+        if overhang(phrase.area, to_page, grey).max() > 0:
+            return None
+        patch = Patch(phrase.area.grown(2 * height, 2 * height), zoom_at(phrase.area, to_page))
         xs, ys = zip(*phrase.line.centre, strict=True)
         ends = phrase.area.grown(phrase.line.height / 2, 0)
         across = np.linspace(ends.left, ends.right, len(xs))
         centre = (np.c_[across, np.interp(across, xs, ys)] - patch.area[:2]) * patch.zoom
         line = TextLine(centre.tolist(), phrase.line.height * patch.zoom, phrase.line.light)
-        [text] = self._analyse.read_at(_core.Pyramid(pixels), [line])
-        return fuzz.ratio(_letters(self._analyse, text), phrase.letters) >= _SIMILAR
+        [text] = self._analyse.read_at(_core.Pyramid(patch.cut(grey, to_page)), [line])
+        return _plain(self._analyse, text)
 
 
-def _letters(analyse: Analyser, text: Decoded) -> str:
-    return "".join(filter(str.isalpha, analyse.spelt([text]))).casefold()
+def _plain(analyse: Analyser, text: Decoded) -> str:
+    return "".join(filter(str.isalnum, analyse.spelt([text]))).casefold()
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalpha, text))
 
 
 def _outside(text: Decoded, boxes: Sequence[Area]) -> Decoded:
     middles = (text.boxes[:, None, :2] + text.boxes[:, None, 2:]) / 2
-    sides = np.array(boxes)
+    sides = np.array(boxes).reshape(-1, 4)
     is_within = (middles > sides[:, :2]) & (middles < sides[:, 2:])
     is_inside = np.any(np.all(is_within, axis=2), axis=1)
     return text.take(np.flatnonzero(~is_inside))
@@ -125,7 +144,7 @@ def _chosen(phrases: list[Phrase], boxes: Sequence[Area]) -> list[Phrase]:
         return distances.index(min(distances))
 
     labels = list(dict.fromkeys(map(label, boxes)))
-    labels = labels[:: math.ceil(len(labels) / _MAX_PHRASES)]
+    labels = labels[:: math.ceil(len(labels) / _MAX_PHRASES) or 1]
     tallest = sorted(range(len(phrases)), key=lambda index: -phrases[index].line.height)
     chosen = list(dict.fromkeys([*labels, *tallest]))[: max(len(labels), _MIN_PHRASES)]
     return [phrases[index] for index in chosen]
