@@ -22,6 +22,8 @@ from tests.outside import outside
 from tests.pages import Troubles, draw_page
 from tests.questionnaires import CHOICES, Questionnaire, texts_of
 
+QUESTIONNAIRES = range(1000, 1040)
+
 
 def report_time(report, what, seconds, sources):
     plain = timed(charrec.read, sources)[1]
@@ -162,11 +164,11 @@ def test_generated_comb_dates(report, tmp_path, monkeypatch, hands):
     report_fields(report, f"comb dates in {hands}", cells, 97)
 
 
-def test_generated_marks(report, tmp_path, monkeypatch, seeds=range(1000, 1040)):
+def test_generated_marks(report, tmp_path, monkeypatch):
     """Squares, rings and grids. Some are lettered or tinted, and some references are filled in."""
     monkeypatch.chdir(tmp_path)
     reader, boxes, answers = open_reader(), [], []
-    for seed in seeds:
+    for seed in QUESTIONNAIRES:
         is_lettered = seed % 7 == 5
         form = Questionnaire(seed, is_lettered=is_lettered, tint=215 if seed % 7 == 6 else 255)
         reference = form.page(form.answers() if seed % 3 == 2 and not is_lettered else None)

@@ -124,8 +124,8 @@ def _of_fields(page: Page, fields: Fields) -> Sheet:
     ]
     counter = ["table_row" if "row" in names else "row"] if fields.tables else []
     sources = {"sources": "; ".join(fields.sources)} if fields.sources else {}
-    start = (page.file, page.number, *sources.values())
-    body = [
+    start: Row = (page.file, page.number, *sources.values())
+    body: list[Row] = [
         (*start, *number, *map(cells.get, names), _doubtful_names(cells))
         for number, cells in numbered or [([None] * len(counter), plain)]
     ]

@@ -1,5 +1,6 @@
 """Tells whether one box is marked, from the ink that the reference lacks."""
 
+import math
 from collections.abc import Sequence
 from enum import Enum, auto
 
@@ -79,7 +80,7 @@ class TickBox:
         self._tint = tint if tint < _MAX_TINT else 0
         ink = _ink(stencil.darkness - self._tint)
         self._shape = _enclosed(ink, own)
-        self._side = float(self._shape.sum()) ** 0.5
+        self._side = math.sqrt(self._shape.sum())
         depth = cv2.distanceTransform(self._shape.view(np.uint8), cv2.DIST_L2, 3).round()
         rings = [n for n in range(1, _MAX_FRAME + 1) if _share(ink, depth == n) > _FRAMED]
         self._frame = ink & np.isin(depth, rings[:1])
@@ -162,8 +163,8 @@ class TickBox:
         """Small and in the middle; or anything, where there is no frame."""
         if self._span(inner) < _SPECK:
             return False
-        middles = (_bounds(one).middle for one in (inner, self._shape))
-        is_centred = np.abs(np.subtract(*middles)).max() < _CENTRED * self._side
+        offset = np.subtract(_bounds(inner).middle, _bounds(self._shape).middle)
+        is_centred = np.abs(offset).max() < _CENTRED * self._side
         touches_frame = (_dilated(inner, 1) & ~self._inside).any()
         is_letter = is_centred and self._span(inner) < _LETTER and not touches_frame
         return bool(is_letter or not self._frame.any())
@@ -204,9 +205,9 @@ def _bounds(ink: Flags) -> Area:
 
 def _opened(ink: Flags, height: int, width: int) -> Flags:
     kernel = np.ones((height, width), np.uint8)
-    return cv2.morphologyEx(ink.view(np.uint8), cv2.MORPH_OPEN, kernel).view(bool)
+    return np.asarray(cv2.morphologyEx(ink.view(np.uint8), cv2.MORPH_OPEN, kernel), bool)
 
 
 def _dilated(ink: Flags, reach: int) -> Flags:
     disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * reach + 1,) * 2)
-    return cv2.dilate(ink.view(np.uint8), disc).view(bool)
+    return np.asarray(cv2.dilate(ink.view(np.uint8), disc), bool)
