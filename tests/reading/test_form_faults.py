@@ -3,11 +3,15 @@
 from dataclasses import replace
 
 import fastexcel
+import numpy as np
 import pytest
 from PIL import Image, ImageDraw
 
 import charrec
 from charrec.layout.forms.checks import check_named, checked
+from charrec.layout.forms.patch import Area
+from charrec.layout.forms.separators import Separator, inserted
+from charrec.ocr.decoding import Decoded
 from tests.drawings import face_of
 from tests.forms import LABELS, Column, save_boxes
 from tests.ocr.fakes import value_of
@@ -163,6 +167,27 @@ def test_digits_outside_a_comb_are_no_sure_date():
     cell = form.read(form.page(["23042026"]), pattern="date")["f0"]
     assert cell.doubtful
     assert cell.alternatives[0][0] == "23042026"
+
+
+def test_a_printed_point_that_is_half_seen_casts_no_doubt():
+    classes = ("", " ", "3", "7", ".")
+    columns = np.eye(len(classes), dtype=np.float32)[[2, 0, 0, 3]]
+    columns[1] = (0.6, 0, 0, 0, 0.4)
+    text = Decoded(
+        line=None,
+        pyramid=None,
+        columns=columns,
+        labels=np.array([2, 3]),
+        probabilities=columns[[0, 3]] * np.float32([[0.6], [1]]),
+        boxes=np.float32([[0, 0, 8, 9], [12, 0, 20, 9]]),
+        spans=np.array([[0, 2], [2, 4]]),
+        after_space=np.zeros(2, bool),
+        space_probability=np.zeros(2, np.float32),
+    )
+    [marked] = inserted([text], [Separator(".", Area(9, 7, 11, 9), True)], classes)
+    assert marked.labels.tolist() == [2, 4, 3]
+    assert marked.label_probabilities == pytest.approx(1)
+    assert sum(marked.columns[slice(*span), 4].sum() for span in marked.spans) == 1
 
 
 def test_a_pattern_that_has_no_place_for_a_printed_point_gives_doubt():

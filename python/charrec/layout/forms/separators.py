@@ -4,6 +4,7 @@ The recogniser takes them for parts of the frame, so they are found on the refer
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ import numpy as np
 from charrec.arrays import Singles
 from charrec.layout.forms.ink import Ink, Stencil
 from charrec.layout.forms.patch import Area
-from charrec.ocr.decoding import Decoded
+from charrec.ocr.decoding import BLANK, Decoded
 
 # Lengths are in units of the field. A point is no larger than this, and a dash no thicker.
 _POINT = 0.22
@@ -31,6 +32,8 @@ _CLEARANCE = 0.1
 _BOLD = 0.08
 # More separators than this in one field are a dotted line.
 _MAX_SEPARATORS = 5
+# It keeps a divisor above 0.
+_TINY = 1e-9
 
 
 class Separator(NamedTuple):
@@ -118,8 +121,25 @@ def inserted(
         ):
             text, label = row[after[0]], classes.index(separator.text)
             place = int((_middles(text) < x).sum())
+            if separator.is_printed:
+                marks = [n for n, one in enumerate(classes) if one in (separator.text, ".", ",")]
+                text = _without_traces(text, place, marks)
             row[after[0]] = text.with_character(place, label, separator.area)
     return row
+
+
+def _without_traces(text: Decoded, place: int, marks: list[int]) -> Decoded:
+    """A separator that the recogniser half saw casts no doubt on the characters beside it."""
+    columns, probabilities = text.columns.copy(), text.probabilities.copy()
+    for index in range(max(0, place - 1), min(place + 1, len(text))):
+        own = columns[slice(*text.spans[index])]
+        if text.labels[index] in marks:
+            continue
+        p_marks = own[:, marks].sum(axis=1)
+        own[:, BLANK] += p_marks
+        own[:, marks] = 0
+        probabilities[index] /= max(np.prod(1 - p_marks), probabilities[index].sum(), _TINY)
+    return replace(text, columns=columns, probabilities=probabilities)
 
 
 def _middles(text: Decoded) -> Singles:
