@@ -1,10 +1,12 @@
 import os
 import subprocess
 import sys
+from functools import partial
 
 import cv2
 import pytest
 
+from charrec import _core
 from charrec.threads import limit_threads, own_threads
 
 LOADS_IT_LATE = """
@@ -29,7 +31,9 @@ def five_opencv_threads():
 
 @pytest.mark.usefixtures("five_opencv_threads")
 @pytest.mark.parametrize("limit", [limit_threads, own_threads])
-def test_opencv_keeps_to_the_lowest_limit_in_whatever_order_they_end(limit):
+def test_opencv_keeps_to_the_lowest_limit_in_whatever_order_they_end(limit, request):
+    # Blocks end out of order only in different threads. In one, they leave it the wrong workers.
+    request.addfinalizer(partial(_core.set_thread_pool, _core.thread_pool()))
     environment, first, second = dict(os.environ), limit(1), limit(3)
     seen = []
     for step in (first.__enter__, second.__enter__):

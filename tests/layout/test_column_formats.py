@@ -1,5 +1,7 @@
 """How a column weighs its values, and what is no part of a value. No network is asked."""
 
+from types import SimpleNamespace
+
 import pytest
 
 from charrec.document.box import Box
@@ -12,6 +14,7 @@ from charrec.ocr.values import Value
 
 WHOLE = [str(number) for number in range(20, 40)]
 DECIMALS = [f"{number},5" for number in range(20, 40)]
+FROM_PIXELS = SimpleNamespace(exact=())
 
 
 def value(candidates, space=5):
@@ -20,7 +23,7 @@ def value(candidates, space=5):
     text, tokens, x = next(iter(candidates)), [], 0
     for word in text.split():
         for index, one in enumerate(word):
-            tokens.append(Token(one, 1.0, (), Box(x, 0, x + 10, 16), not index, None, 0))
+            tokens.append(Token(one, 1.0, (), Box(x, 0, x + 10, 16), not index, FROM_PIXELS, 0))
             x += 10
         x += space
     return Value(text, tokens, candidates)

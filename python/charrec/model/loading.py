@@ -62,6 +62,8 @@ def is_bundled(path: object) -> bool:
 
 def _checked_predictor(model: Model) -> Model:
     """Parts that are each well formed may still not fit together."""
+    if model.network is None and model.svm is None:
+        raise ModelError("damaged: it has neither a network nor an SVM")
     rows: Rows = np.zeros((1, model.inputs))
     if model.preparation:
         rows = model.features([np.eye(8)])[0]

@@ -40,8 +40,6 @@ class Thresholds:
 
     language_power: float = 0.5
     """A word's weight is (1 + e^ratio) to this power."""
-    language_offset: float = 0.0
-    """In nats: where a word's ratio starts."""
     language_letter_cost: float = 2.8
     """In nats: what each letter adds to the ratio, before the n-gram model takes off its cost."""
 

@@ -22,14 +22,12 @@ const MIN_LETTERS: u8 = 2;
 pub struct Ngrams(Vec<u64>);
 
 /// How much say the model has. A word's weight is `(1 + e^ratio)^power`, where `ratio` is
-/// `offset`, plus `letter_cost` for each symbol, less the model's cost of the word.
+/// `letter_cost` for each symbol, less the model's cost of the word.
 ///
 /// The weight is never below 1, so a text that is no word is not pushed towards being one.
 #[derive(Clone, Copy, Debug, Deserialize)]
 pub struct Influence {
     pub power: f32,
-    /// In nats.
-    pub offset: f32,
     /// In nats: what a letter costs under the recogniser's own sense of spelling.
     pub letter_cost: f32,
 }
@@ -153,7 +151,7 @@ impl Language<'_> {
             return 1.0;
         }
         // The bound keeps a run of letters of any length within the range of an f32.
-        let ratio = (word.ratio + self.influence.offset).min(40.0);
+        let ratio = word.ratio.min(40.0);
         (1.0 + ratio.exp()).powf(self.influence.power)
     }
 }

@@ -28,7 +28,7 @@ const NEGLIGIBLE: f32 = 1e-3;
 const LEAST_RIVAL: f32 = 0.01;
 /// The language judges a character by no more than this many on each side.
 const WORD_REACH: usize = 12;
-/// A second character in a place counts for at least this, whatever the alphabet says of the first.
+/// The least weight that an alphabet gives to there being no character in a place, or two.
 const LEAST_WEIGHT: f32 = 0.3;
 
 /// One character of a text that was chosen.

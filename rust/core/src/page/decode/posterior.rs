@@ -13,23 +13,26 @@ pub fn single_labels(
     space: Option<usize>,
 ) -> Vec<f32> {
     // The paths are: before*, blank*, class+, blank*, after*.
-    let (mut lingering, mut waiting) = (1.0, 0.0);
-    let [mut running, mut paused, mut leaving] = [(); 3].map(|()| vec![0.0; classes]);
+    let (mut in_before, mut blank_before) = (1.0, 0.0);
+    let [mut in_class, mut blank_after, mut in_after] = [(); 3].map(|()| vec![0.0; classes]);
     for (column, probabilities) in probabilities.chunks(classes).enumerate() {
         let blank = probabilities[BLANK] + space.map_or(0.0, |space| probabilities[space]);
         let [before, after] = neighbours.map(|side| side.map_or(0.0, |class| probabilities[class]));
         for class in (1..classes).filter(|&class| Some(class) != space) {
             // Without a blank between, a repeated class would be one character.
             let may_follow = column == 0 || Some(class) != neighbours[0];
-            let direct = if Some(class) == neighbours[1] { 0.0 } else { running[class] };
-            leaving[class] = (leaving[class] + paused[class] + direct) * after;
-            paused[class] = (paused[class] + running[class]) * blank;
-            running[class] = (running[class] + waiting + if may_follow { lingering } else { 0.0 })
-                * probabilities[class];
+            let direct = if Some(class) == neighbours[1] { 0.0 } else { in_class[class] };
+            in_after[class] = (in_after[class] + blank_after[class] + direct) * after;
+            blank_after[class] = (blank_after[class] + in_class[class]) * blank;
+            in_class[class] =
+                (in_class[class] + blank_before + if may_follow { in_before } else { 0.0 })
+                    * probabilities[class];
         }
-        (waiting, lingering) = ((waiting + lingering) * blank, lingering * before);
+        (blank_before, in_before) = ((blank_before + in_before) * blank, in_before * before);
     }
-    (0..classes).map(|class| (running[class] + paused[class] + leaving[class]).min(1.0)).collect()
+    (0..classes)
+        .map(|class| (in_class[class] + blank_after[class] + in_after[class]).min(1.0))
+        .collect()
 }
 
 #[cfg(test)]

@@ -134,7 +134,7 @@ impl Search<'_> {
         let in_code = self.in_code.get(column).is_some_and(|&is_code| is_code);
         let weighed = || probabilities.iter().zip(self.prior.weights).map(|(p, weight)| p * weight);
         let likeliest = weighed().fold(0.0, f32::max);
-        // A full beam has no room for a text below its last one, which the likeliest class continues.
+        // An extension that is too weak to enter a full beam is skipped.
         let to_enter = beam.get(BEAM - 1).map_or(0.0, |last| last.total() / USUAL_GAIN);
         let least = likeliest * CUT_OFF.max(to_enter);
         for (class, likelihood) in weighed().enumerate().skip(1).filter(|&(_, own)| own > least) {

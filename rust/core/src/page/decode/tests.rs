@@ -69,7 +69,7 @@ fn a_space_that_the_pattern_has_no_place_for_is_closed() {
 fn with_cat_known(rival: char, p_a: f32, ending: char) -> String {
     let known = [" c", " ca", " cat", " cat "].map(|ngram| (ngram, 0.0, 0.0));
     let ngrams = Ngrams::new(Ngrams::pack(known.into_iter()));
-    let influence = Influence { power: 0.5, offset: 0.0, letter_cost: 0.7 };
+    let influence = Influence { power: 0.5, letter_cost: 0.7 };
     let classes = classes_of(&format!("_ca{rival}{ending}"));
     let language = Some(Language { ngrams: &ngrams, influence });
     let prior = Prior { classes: &classes, weights: &[1.0; 5], language, pattern: None };
