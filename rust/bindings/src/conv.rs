@@ -99,6 +99,7 @@ impl QuantisedNetwork {
 
 /// `moments` are Adam's two running means and its count of steps. The result has the new ones.
 #[pyfunction]
+#[expect(clippy::too_many_arguments, reason = "one of them is PyO3's token")]
 pub fn conv_train<'py>(
     py: Python<'py>,
     layers: Layers,
