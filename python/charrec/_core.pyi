@@ -29,6 +29,7 @@ __all__ = [
     "extract",
     "find_lines",
     "finer_parts",
+    "merge_overlapping",
     "predict",
     "ridge",
     "rows",
