@@ -13,7 +13,6 @@ SWITCHED_OFF = {
     "reading a crop from edge to edge": ("charrec.ocr.crops.as_one_line", lambda *_: None),
     "seeking poor lines afresh": ("charrec.ocr.analysis.searched", lambda texts, *_: texts),
     "test-time augmentation": ("charrec.ocr.analysis.augmented", lambda texts, *_: texts),
-    "discounting faint lines": ("charrec.ocr.suppression._FAINTNESS", 0),
     "the language model": ("charrec.ocr.analysis.bundled_ngrams", lambda: None),
 }
 

@@ -101,7 +101,7 @@ def test_printed_accents_in_unseen_fonts(report):
     from charrec.synth.vocabulary import Vocabulary
 
     random, right = np.random.default_rng(0), []
-    lists = [list(frequencies.word_counts(one, 20_000)) for one in frequencies.LANGUAGES[1:]]
+    lists = [list(frequencies.word_counts(one, 20_000)) for one in ("fr", "de", "es", "pt", "it")]
     lists += [Vocabulary().languages[one].words for one in ("pl", "cs", "tr", "nordic")]
     accented = [[word for word in words if not word.isascii()] for words in lists]
     for font in (path for family in families("held_back") for path in family[:2]):

@@ -113,18 +113,6 @@ def test_of_two_readings_of_the_same_ink_the_surer_stays():
     assert (list(map(spelt, kept)), unread) == (["75"], [])
 
 
-@pytest.mark.parametrize(("ink", "texts"), [(40, ["705", "1"]), (240, ["705"])])
-def test_an_unsure_line_far_fainter_than_the_page_is_only_reported(ink, texts):
-    grey = np.full((100, 400), 255, np.uint8)
-    grey[41:59, ::10], grey[76:94, ::10] = 0, ink
-    lines = [
-        decoded("_7_0_5"),
-        decoded(["_", {"1": 0.6, "7": 0.4}], TextLine([[0, 85], [400, 85]], 18, strength=1)),
-    ]
-    kept, unread = suppress([replace(line, pyramid=_core.Pyramid(grey)) for line in lines])
-    assert (list(map(spelt, kept)), len(unread)) == (texts, 2 - len(texts))
-
-
 def test_a_line_that_gives_nothing_is_reported():
     kept, unread = suppress([decoded("____")])
     assert (len(kept), len(unread)) == (0, 1)

@@ -1,6 +1,5 @@
 """Which of the decoded lines are text, and which wins where two claim the same ink."""
 
-import math
 from dataclasses import replace
 
 import numpy as np
@@ -14,9 +13,7 @@ from charrec.ocr.thresholds import THRESHOLDS
 def suppress(candidates: list[Decoded]) -> tuple[list[Decoded], list[Decoded]]:
     """The lines that are read, each with its presence; and those that looked like text to the
     detector, but gave nothing that holds."""
-    ranked = sorted(
-        zip(_against_the_page(candidates), candidates, strict=True), key=lambda pair: -pair[0]
-    )
+    ranked = sorted(((log_odds(one), one) for one in candidates), key=lambda pair: -pair[0])
     kept: list[Decoded] = []
     unread: list[Decoded] = []
     bounds = np.empty((len(ranked), 4), np.float32)
@@ -40,30 +37,6 @@ def log_odds(text: Decoded) -> float:
     """That a line is text, and is read as well as it can be."""
     votes = float((2 * text.label_probabilities - 1).sum())
     return text.line.strength + THRESHOLDS.character_log_odds * votes
-
-
-# A line with these log-odds is text. About so many of them show how dark the page's ink is.
-_SURE_LOG_ODDS, _SAMPLED = 5, 7
-# Below this share of their contrast, a line loses so many log-odds for each factor of e.
-_FAINT, _FAINTNESS = 0.4, 3
-
-
-def _against_the_page(texts: list[Decoded]) -> list[float]:
-    odds = list(map(log_odds, texts))
-    sure = [text for text, own in zip(texts, odds, strict=True) if own > _SURE_LOG_ODDS]
-    if len(sure) in (0, len(texts)):
-        return odds
-    faint = _FAINT * float(np.median(list(map(_contrast, sure[:: 1 + len(sure) // _SAMPLED])))) + 1
-    return [
-        own
-        if own > _SURE_LOG_ODDS
-        else own + _FAINTNESS * min(0, math.log((_contrast(text) + 1) / faint))
-        for text, own in zip(texts, odds, strict=True)
-    ]
-
-
-def _contrast(text: Decoded) -> float:
-    return text.pyramid.contrast(text.line.for_core())
 
 
 def _claimed(boxes: Singles, others: list[Singles]) -> Flags:

@@ -52,11 +52,6 @@ impl Pyramid {
         strips.into_iter().map(|strip| to_array(py, strip)).collect()
     }
 
-    fn contrast(&self, line: Plain<Line>) -> PyResult<f32> {
-        line.0.check().map_err(raise)?;
-        Ok(line.0.contrast(&self.0))
-    }
-
     fn patches(&self, py: Python, sides: [f32; 4], height: f32, light: bool) -> Vec<[f32; 4]> {
         py.detach(|| page::patches_in(&self.0, sides, height, light))
     }

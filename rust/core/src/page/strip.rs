@@ -15,8 +15,6 @@ pub const COLUMN_WIDTH: usize = 4;
 const MAX_WIDTH: f32 = 1e6;
 /// The rows above the text, and those below it.
 const MARGIN: usize = (STRIP_ROWS - STRIP_TEXT_HEIGHT as usize) / 2 - 2;
-/// Even a lone, thin character covers this share of its strip.
-const INK_SHARE: f32 = 0.01;
 /// Contrast is measured over this many pixels on each side.
 const REACH: usize = 32;
 /// The share of the whole strip in the local variance. It keeps the grain of a gap small.
@@ -82,16 +80,6 @@ impl Line {
         let mut strip = self.straightened(pyramid);
         standardise(&mut strip, if self.light { -1.0 } else { 1.0 });
         strip
-    }
-
-    /// How far the ink lies from its ground, in grey levels.
-    pub fn contrast(&self, pyramid: &Pyramid) -> f32 {
-        let strip = self.straightened(pyramid);
-        let band = &strip.pixels[MARGIN * strip.width..(STRIP_ROWS - MARGIN) * strip.width];
-        let mut levels: Vec<f32> = band.iter().copied().filter(|level| !level.is_nan()).collect();
-        levels.sort_unstable_by(f32::total_cmp);
-        let at = |share: f32| levels.get((share * levels.len() as f32) as usize).unwrap_or(&0.0);
-        (at(if self.light { 1.0 - INK_SHARE } else { INK_SHARE }) - at(0.5)).abs()
     }
 
     /// Grey levels, and NaN off the page.
@@ -209,14 +197,6 @@ mod tests {
                 .min_by(|&a, &b| strip.pixels[a].total_cmp(&strip.pixels[b]))
                 .unwrap();
             assert_eq!([darkest % strip.width, darkest / strip.width], spot.map(|v| v as usize));
-        }
-    }
-
-    #[test]
-    fn contrast_is_the_step_from_the_ground_to_the_ink() {
-        for (light, ink) in [(false, 60), (true, 180)] {
-            let page = Plane::from_fn(300, 160, |x, _| if x % 60 < 12 { ink } else { 120 });
-            assert!((bent(light).contrast(&Pyramid::new(page)) - 60.0).abs() < 1.0);
         }
     }
 
