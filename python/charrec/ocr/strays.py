@@ -105,6 +105,7 @@ class StraySearch:
         claims = self._claims(kept)
         sure = claims.boxes[claims.min_heights == 0]
         strays = [Stray(**found) for found in self._pyramid.strays(sure.tolist())]
+        strays = list(compress(strays, ~_are_frames(_sides(strays), kept)))
         strays = [stray for stray in strays if not claims.explain(stray)]
         if not strays:
             return kept, unread
@@ -121,7 +122,7 @@ class StraySearch:
         unread = _apart(unread, taken)
         failed = [text for text in attempts if text.line.height >= _MIN_WRITING_HEIGHT]
         unread += _apart(failed, np.vstack([taken, _bands(unread)]))
-        kept = [self._without_signs_at(text, taken) for text in kept]
+        kept = [self._giving_way(text, found, taken) for text in kept]
         kept = [part for text in kept if len(text) for part in _parted_by(text, taken)]
         return [*kept, *found], unread
 
@@ -168,15 +169,25 @@ class StraySearch:
             min_heights.append(np.where(self._is_lone_sign(text), _DWARFED * height, own))
         return _Claims(np.vstack(boxes), np.concatenate(min_heights))
 
-    def _without_signs_at(self, text: Decoded, boxes: Singles) -> Decoded:
-        """A lone sign gives way to text that was read in its place."""
+    def _giving_way(self, text: Decoded, found: Sequence[Decoded], boxes: Singles) -> Decoded:
+        """A lone sign or a frame gives way to the text that was found in its place, at `boxes`."""
         gives_way = self._is_lone_sign(text) & _touch(text.boxes, boxes)
+        gives_way |= _are_frames(text.boxes, found)
         return text.take(np.flatnonzero(~gives_way)) if gives_way.any() else text
 
     def _is_lone_sign(self, text: Decoded) -> Flags:
         is_gap = np.ones(len(text) + 1, bool)
         is_gap[1:-1] = text.boxes[1:, 0] - text.boxes[:-1, 2] > _ALONE * text.line.height
         return np.asarray(is_gap[:-1] & is_gap[1:] & ~self._is_alphanumeric[text.labels])
+
+
+def _are_frames(boxes: Singles, texts: Sequence[Decoded]) -> Flags:
+    """What holds several lines of small text is a grid or a block of them, and no character."""
+    max_heights, held = _FRAMED * (boxes[:, 3] - boxes[:, 1]), np.zeros(len(boxes), int)
+    limit = max_heights.max(initial=0)
+    for text in (one for one in texts if one.line.height < limit):
+        held += (text.line.height < max_heights) & _touch(boxes, text.boxes)
+    return held > 1
 
 
 def _parted_by(text: Decoded, boxes: Singles) -> list[Decoded]:

@@ -125,7 +125,7 @@ class FieldReader:
         value = self._field.constraints.applied(replace(best, tokens=tokens))
         # An empty ring to be ticked may be read as a nought.
         is_frame = len(tokens) == 1 and not has_ink
-        lacks_something = lacks_point or crop.has_unread or not _is_whole(found)
+        lacks_something = lacks_point or not _is_whole(found)
         may_be_cut = is_unsure or is_frame or lacks_something
         return value.if_intact(MAYBE_CUT) if may_be_cut else value
 
