@@ -94,10 +94,10 @@ def test_a_value_that_is_struck_out_is_doubtful(seed):
         left, top, right, bottom = sheet.write(row, 0, text)
         middle = (top + bottom) / 2
         sheet.draw.line((left - 4, middle, right + 4, middle), 0, 2)
-        sheet.write(row, 2, ["4", "44", "H4"][row - 1])
+        sheet.write(row, 1, ["4", "44", "444"][row - 1])
     table = sheet.read()
     assert all(row[0].doubtful for row in table.rows[1:])
-    assert [row[2].intact for row in sheet.values.rows[1:]] == [1, 1, 1]
+    assert [row[1].intact for row in sheet.values.rows[1:]] == [1, 1, 1]
 
 
 @pytest.mark.parametrize("is_ruled", [True, False])
