@@ -26,7 +26,9 @@ class Tally:
     """Those of the wrong values that have no cell, since their tag was not found."""
 
 
-def check_census(tab, server, file, tally):
+def _truths(server, file):
+    """For each measured column, the true text of its cells; each page's plants; and of those, the
+    ones that are in no row."""
     address, plants = server.address, census(file)
     entries = server.workspace.entries()
     on_page = {number: plants.get(one.origin.page, []) for number, one in entries.items()}
@@ -36,6 +38,21 @@ def check_census(tab, server, file, tally):
         columns = [fetch(address, f"series/{index}/{x}") for x in range(len(series["names"]))]
         for x, known in _measured(columns, CENSUSES[file], unplaced).items():
             truths[f"{index}/{x}"] = known
+    return truths, on_page, unplaced
+
+
+def unchecked_cells(server, file):
+    """Those of the measured columns, each with its true text."""
+    return [
+        (cell, known[_name(cell)])
+        for key, known in _truths(server, file)[0].items()
+        for cell in fetch(server.address, f"series/{key}")
+        if known.get(_name(cell)) and not cell["checked"]
+    ]
+
+
+def check_census(tab, server, file, tally):
+    address, (truths, on_page, unplaced) = server.address, _truths(server, file)
     tab.goto(address + "#columns")
     tab.wait_for_selector("#tiles img")
     for key, known in truths.items():

@@ -8,7 +8,18 @@ from pathlib import Path
 import numpy as np
 
 from benches import clerk, sheets
-from tests.browser import STACK, chromium, drag, fetch, save_tables, serving, wait_until
+from charrec.evaluation.scores import Outcome, Score
+from tests.browser import (
+    STACK,
+    chromium,
+    correct,
+    drag,
+    fetch,
+    save_tables,
+    serving,
+    settled,
+    wait_until,
+)
 from tests.drawings import typeset
 from tests.outside import outside
 
@@ -147,3 +158,37 @@ def test_checking_beside_typing(report, tmp_path):
         at_most=0.5,
         beside=f"{tally.wrong:,} of {tally.values:,}, of which {tally.lost:,} are in no row found",
     )
+
+
+def outcomes_of(cells):
+    return [
+        Outcome(truth, sheets.plain_number(cell["text"]), cell["doubtful"]) for cell, truth in cells
+    ]
+
+
+def test_teaching_from_the_least_sure_cells(report, tmp_path):
+    before, after = [], []
+    for file in sheets.CENSUSES:
+        path = outside("field-survey") / file
+        with serving(path, folder=tmp_path / file, settings=STACK) as server, chromium() as browser:
+            pages, tab = len(settled(server.address)["pages"]), browser.new_page()
+            cells = clerk.unchecked_cells(server, file)
+            cells.sort(key=lambda pair: pair[0]["confidence"])
+            for cell, truth in cells[:30]:
+                correct(server.address, cell["page"], cell["index"], truth)
+            before += outcomes_of(cells[30:])
+            tab.goto(server.address)
+            started = time.perf_counter()
+            tab.get_by_role("button", name="Teach the reader").click()
+            said = tab.locator("#message").get_by_text("held back").inner_text(timeout=120_000)
+            settled(server.address)
+            seconds = time.perf_counter() - started
+            what = f"teaching, and reading {pages} pages again"
+            report(what, seconds, " s", at_most=30, beside=said.partition(" The ")[0])
+            after += outcomes_of(clerk.unchecked_cells(server, file))
+    old, new = Score.of(before), Score.of(after)
+    beside = f"{old.flagged:,} of {old.values:,}, then {new.flagged:,} of {new.values:,}"
+    ratio = new.flagged / old.flagged
+    report("teaching: flags on the rest, beside before", ratio, "x", at_most=2 / 3, beside=beside)
+    beside = f"{old.right:,} right, then {new.right:,}"
+    report("teaching: wrong without doubt", new.silent, at_most=old.silent, beside=beside)

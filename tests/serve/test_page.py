@@ -317,7 +317,7 @@ def test_a_page_is_read_again_as_a_table_and_exported(tab):
 
 
 def test_the_reader_is_taught_from_corrections(tab):
-    typeset("|".join(f"{n} ♣" for n in range(42, 48))).save("a.png")
+    typeset("|".join(f"{n} ♣" for n in range(42, 49))).save("a.png")
     with serving("a.png") as server:
         tab.goto(server.address)
         for row in range(6):
@@ -328,6 +328,12 @@ def test_the_reader_is_taught_from_corrections(tab):
         tab.get_by_role("button", name="Teach the reader").click()
         expect(tab.locator("#message")).to_contain_text("100.0% before", timeout=240_000)
         expect(tab.locator("[name=model]")).to_have_value("reader-1.charrec")
+        expect(tab.locator("#result p").last).to_contain_text("♣")
+        assert not settled(server.address)["notices"]
+        tab.keyboard.press("Control+z")
+        expect(tab.locator("[name=model]")).to_have_value("")
+        expect(tab.locator("#result p").last).not_to_contain_text("♣")
+        expect(tab.locator("#result .checked")).to_have_count(6)
     assert charrec.read(typeset("36 ♣"), "work/models/reader-1.charrec").text == "36 ♣"
 
 

@@ -10,7 +10,7 @@ import pytest
 
 from charrec.errors import TrainingError
 from charrec.serve.teacher import Teacher
-from tests.browser import ask, correct, serving, serving_command, settled, wait_until
+from tests.browser import ask, correct, serving, serving_command, settled
 from tests.drawings import typeset
 
 # Enough to be still under way when the signal comes.
@@ -55,15 +55,11 @@ def test_dropped_files_that_wait_are_read_at_the_next_start(is_killed):
 
 def test_ctrl_c_stops_teaching():
     typeset("305").save("a.png")
-    sample = Path("charrec-work/corrections/1-0.gt.txt")
     with serving_command("a.png") as (process, address), ThreadPoolExecutor(1) as tab:
         settled(address)
         correct(address, 1, 0, "305")
-        wait_until(sample.exists)
-        # Teaching cuts a missing sample anew, which shows that it has begun.
-        sample.unlink()
         answer = tab.submit(ask, address, "api/teach", "POST")
-        wait_until(sample.exists)
+        assert any("from 1 checked value" in line for line in process.stderr)
         assert "Teaching was stopped" in interrupted(process)
         assert b"no model was made" in answer.result().content
     assert not list(Path().rglob("*.charrec"))

@@ -8,7 +8,7 @@ from PIL import Image
 import charrec
 from charrec.data.images.transcripts import is_transcribed, load_transcripts
 from charrec.model import bundled_reader
-from charrec.training import adapting
+from charrec.training.adapting import learning
 from tests.drawings import typeset
 
 
@@ -63,9 +63,17 @@ def test_a_table_of_paths_keeps_its_texts_as_they_are():
 
 
 def test_harm_is_said_plainly(monkeypatch, caplog):
-    monkeypatch.setattr(adapting, "_STRIPS", 60)
+    monkeypatch.setattr(learning, "_COLUMNS", 2000)
     charrec.train(data=([typeset("305")] * 5, ["305"] * 5), start="bundled", lr=0.5)
     assert "Adapting made them worse" in caplog.text
+
+
+def test_a_wrapped_text_is_left_out(run, monkeypatch):
+    monkeypatch.setattr(learning, "_COLUMNS", 500)
+    save("words", ["305", "Room 36|upper floor"])
+    Path("words/1.gt.txt").write_text("Room 36 upper floor")
+    result = run("train", "--data", "words", "--start", "bundled", "--out", "m.charrec")
+    assert "1.png: its text is one line, and the image has several" in result.err
 
 
 def test_texts_are_never_taken_for_a_folder_of_characters(run):

@@ -117,14 +117,15 @@ def _adapt(options: Options, out: Path, plot: Path | None, json: bool, started: 
     adaptation.model.save(out)
     seconds = time.perf_counter() - started
     if json:
-        scores = {"before": adaptation.before, "after": adaptation.after}
+        scores = {"before": adaptation.trial.before, "after": adaptation.trial.after}
         facts = {"model": str(out), "samples": adaptation.samples, "seconds": seconds}
-        output.as_json(facts | {name: one and one.to_dict() for name, one in scores.items()})
+        held_back = {name: one.to_dict() if one.samples else None for name, one in scores.items()}
+        output.as_json(facts | held_back)
     else:
         output.result(
             f"Adapted the reader on {counted(adaptation.samples, 'image')} in {seconds:.1f} s."
         )
-        output.result(adaptation.summary())
+        output.result(adaptation.trial.summary())
         output.result(f"Saved {out}")
     output.suggest("read", "PAGE", "--model", out)
     shared.exit_for_faults(len(adaptation.faults), adaptation.samples)

@@ -1,8 +1,7 @@
 """What words and cells have in common: a text, its doubt, its place, and a user's correction."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Self, TypeVar
+from typing import Self
 
 from charrec.document.box import Box
 
@@ -63,12 +62,3 @@ class Element:
 
     def __str__(self) -> str:
         return self.text
-
-
-E = TypeVar("E", bound=Element)
-
-
-def with_correction(elements: Sequence[E], index: int, text: str | None) -> list[E]:
-    changed = list(elements)
-    changed[index] = changed[index].corrected(text)
-    return changed

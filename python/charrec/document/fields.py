@@ -7,7 +7,6 @@ from typing import Any, NamedTuple, Self
 import msgspec
 
 from charrec.document.cell import Cell
-from charrec.document.element import with_correction
 from charrec.document.notes import MOST_QUOTED, doubt_in, doubt_notes
 from charrec.document.table import Table
 
@@ -82,8 +81,9 @@ class Fields(dict[str, Cell | Table]):
         values = (self | tables).items()
         return type(self)(values, self.is_this_form, file, page, self.part, self.sources)
 
-    def corrected(self, index: int, text: str | None) -> Self:
-        cells = iter(with_correction(self.elements, index, text))
+    def with_elements(self, new: Iterable[Cell]) -> Self:
+        """In the order of `elements`."""
+        cells = iter(new)
 
         def renewed(one: Cell | Table) -> Cell | Table:
             if isinstance(one, Table):

@@ -67,7 +67,13 @@ class Page:
 
     def corrected(self, index: int, text: str | None) -> Self:
         """With a user's text for one of its `elements`. None takes a correction back."""
-        return replace(self, content=self.content.corrected(index, text))
+        elements = list(self.elements)
+        elements[index] = elements[index].corrected(text)
+        return self.with_elements(elements)
+
+    def with_elements(self, elements: Sequence[Any]) -> Self:
+        """With another in the place of each of its `elements`, and of the same type."""
+        return replace(self, content=self.content.with_elements(elements))
 
     def __str__(self) -> str:
         return self.text

@@ -9,7 +9,6 @@ import msgspec
 
 from charrec.document.box import Box
 from charrec.document.cell import Cell
-from charrec.document.element import with_correction
 from charrec.document.notes import MOST_QUOTED, doubt_in, doubt_notes, turn_note, unread_note
 from charrec.errors import counted, listing
 
@@ -149,12 +148,9 @@ class Tables:
 
     def without_characters(self) -> Self:
         """They take most of its memory."""
-        return self._with_cells(replace(cell, characters=()) for cell in self.elements)
+        return self.with_elements(replace(cell, characters=()) for cell in self.elements)
 
-    def corrected(self, index: int, text: str | None) -> Self:
-        return self._with_cells(with_correction(self.elements, index, text))
-
-    def _with_cells(self, cells: Iterable[Cell]) -> Self:
+    def with_elements(self, cells: Iterable[Cell]) -> Self:
         """In the order of `elements`."""
         remaining = iter(cells)
         tables = (

@@ -84,10 +84,10 @@ class Reading:
         """Those that a user added come last, so that no word ever changes its index."""
         return sorted(self.words, key=lambda word: word.added)
 
-    def corrected(self, index: int, text: str | None) -> Self:
-        old = self.elements[index]
-        words = (word.corrected(text) if word is old else word for word in self.words)
-        return replace(self, words=tuple(words))
+    def with_elements(self, words: Iterable[Word]) -> Self:
+        """In the order of `elements`."""
+        new = dict(zip(map(id, self.elements), words, strict=True))
+        return replace(self, words=tuple(new[id(word)] for word in self.words))
 
     def with_word(self, text: str, box: Box) -> Self:
         """With a word that a user found. It joins the line beside it, or makes a new one."""

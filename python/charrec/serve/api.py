@@ -4,6 +4,7 @@ import base64
 from collections import defaultdict
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
+from functools import partial
 from http import HTTPStatus
 from typing import Annotated, Any, TypeVar
 
@@ -231,20 +232,19 @@ class _Api:
         return Response(content, headers=headers, media_type="application/octet-stream")
 
     def teach(self, request: Request, body: bytes) -> Any:
-        from charrec.training import check_options
-        from charrec.training.adapting import adapt, transcripts_of
+        """Unless the new reader is worse, it is chosen, and reads every page again."""
+        from charrec.serve.lesson import learn
 
-        folder = self._workspace.corrections()
-        if not any(folder.glob("*.png")):
-            raise DataError("check or correct some words first")
-        options = check_options({"data": folder, "start": "bundled"})
-        adaptation = self._teacher.run(lambda watch: adapt(options, transcripts_of(options), watch))
+        self._check_idle()
+        choices = self._workspace.choices
+        adaptation = self._teacher.run(partial(learn, self._workspace))
+        if adaptation.trial.is_worse:
+            raise DataError(f"{adaptation.trial.summary()} The reader stays as it was.")
         adaptation.model.save(path := self._workspace.new_path("models/reader-{}.charrec"))
-        return {
-            "model": path.name,
-            "summary": adaptation.summary(),
-            "is_worse": adaptation.is_worse,
-        }
+        action, earlier = self._history.begin(choices.settings.model)
+        choices.choose_model(path.name)
+        self._inbox.read_as_taught(path.name, earlier)
+        return {"action": action, "model": path.name, "summary": adaptation.trial.summary()}
 
     def draw(self, request: Request, body: bytes) -> Any:
         models = self._workspace.choices.models()

@@ -1,4 +1,4 @@
-"""Carries a user's corrections from one reading of a page to another, by their places."""
+"""Compares two readings of a page by their places: carries corrections, and doubts changes."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -14,14 +14,14 @@ from charrec.serve.saved import Correction, SavedPage
 
 SAME_BOX = 0.8
 """Two boxes that share this much of their union hold the same writing."""
-# Two boxes in which the same was read must share only this much of the smaller.
+# Two boxes lie in the same place if they share this much of the smaller.
 _SAME_PLACE = 0.5
 
 
 def carried(old: SavedPage, new: SavedPage) -> SavedPage:
     """`new` with the corrections of `old`. Those that have no place in it are kept for later."""
     page, elements, unplaced = new.page, new.page.elements, []
-    boxes = np.array([one.box for one in elements], float).reshape(-1, 4)
+    boxes = _boxes(elements)
     for correction in (*old.unplaced, *_corrections(old.page)):
         if (index := _place(correction, elements, boxes)) is not None:
             page = page.corrected(index, correction.text)
@@ -33,12 +33,46 @@ def carried(old: SavedPage, new: SavedPage) -> SavedPage:
     return replace(new, page=page, unplaced=tuple(unplaced))
 
 
+def with_changes_doubted(old: Page, new: Page) -> Page:
+    """Where two readers disagree, one is wrong. The old text becomes the first alternative.
+
+    A word that the new reading has lost comes back, as doubtful.
+    """
+    earlier, later = old.elements, list(new.elements)
+    old_boxes, new_boxes = _boxes(earlier), _boxes(later)
+    for index, element in enumerate(later):
+        twin = _twin(element.box, earlier, old_boxes)
+        if element.checked or element.text == (twin.text if twin else ""):
+            continue
+        rival = {twin.text: twin.confidence} if twin and twin.text else {}
+        alternatives = tuple((rival | dict(element.alternatives)).items())
+        later[index] = replace(element, doubtful=True, alternatives=alternatives)
+    new = new.with_elements(later)
+    for word in old.words:
+        if isinstance(new.content, Reading) and not _twin(word.box, later, new_boxes):
+            new = replace(new, content=new.content.with_word(word.text, word.box))
+    return new
+
+
 def overlaps(box: Box, boxes: Floats) -> tuple[Floats, Floats]:
     """What it shares with each of (n, 4) boxes: of their union, and of the smaller one."""
     sides = np.minimum(boxes[:, 2:], box[2:]) - np.maximum(boxes[:, :2], box[:2])
     shared, areas = sides.clip(0).prod(axis=1), (boxes[:, 2:] - boxes[:, :2]).prod(axis=1)
     area = max(1, (box.right - box.left) * (box.bottom - box.top))
     return shared / (areas + area - shared), shared / areas.clip(1, area)
+
+
+def _boxes(elements: Sequence[Element]) -> Floats:
+    return np.array([one.box for one in elements], float).reshape(-1, 4)
+
+
+def _twin(box: Box, elements: Sequence[Element], boxes: Floats) -> Element | None:
+    """The one in the same place."""
+    if not elements:
+        return None
+    of_union, of_smaller = overlaps(box, boxes)
+    index = int(of_union.argmax())
+    return elements[index] if of_smaller[index] >= _SAME_PLACE else None
 
 
 def _corrections(page: Page) -> Iterator[Correction]:

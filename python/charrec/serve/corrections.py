@@ -10,10 +10,9 @@ from PIL import Image
 from charrec import files
 from charrec.data.images import transcripts
 from charrec.document.box import Box
-from charrec.document.element import Element
 
-# Around a word that is cut out, in heights of its box.
-_MARGIN = 0.3
+WORD_MARGIN = 0.3
+"""Around a word that is cut out, in heights of its box."""
 
 
 class Sample:
@@ -23,26 +22,23 @@ class Sample:
         self._image = folder / f"{number}-{index}.png"
         self._text = folder / f"{number}-{index}{transcripts.SUFFIX}"
 
-    def agrees_with(self, element: Element) -> bool:
+    def agrees_with(self, text: str) -> bool:
+        """An empty text has no files."""
         if not (self._image.exists() and self._text.exists()):
-            return not (is_sample(element) or self._image.exists() or self._text.exists())
-        return is_sample(element) and self._text.read_bytes() == _transcript(element)
+            return not (text or self._image.exists() or self._text.exists())
+        return bool(text) and self._text.read_bytes() == _transcript(text)
 
-    def write(self, element: Element, image: Image.Image) -> None:
+    def write(self, text: str, image: Image.Image) -> None:
         with files.replacing(self._image) as file:
             image.save(file, "PNG")
-        files.write(self._text, _transcript(element))
+        files.write(self._text, _transcript(text))
 
     def delete(self) -> None:
         self._text.unlink(missing_ok=True)
         self._image.unlink(missing_ok=True)
 
 
-def is_sample(element: Element) -> bool:
-    return element.checked and bool(element.text.strip())
-
-
-def crop(picture: Image.Image, box: Box, margin: float = _MARGIN) -> Image.Image:
+def crop(picture: Image.Image, box: Box, margin: float = WORD_MARGIN) -> Image.Image:
     """With a margin, in heights of the box. It has at least one pixel."""
     pixels = round(margin * (box.bottom - box.top))
     left = max(0, min(box.left - pixels, picture.width - 1))
@@ -52,5 +48,5 @@ def crop(picture: Image.Image, box: Box, margin: float = _MARGIN) -> Image.Image
     return picture.crop((left, top, right, bottom))
 
 
-def _transcript(element: Element) -> bytes:
-    return f"{element.text}\n".encode()
+def _transcript(text: str) -> bytes:
+    return f"{text}\n".encode()

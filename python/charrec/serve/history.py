@@ -12,10 +12,16 @@ class History:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace, self._numbers = workspace, count(1)
         self._actions: dict[int, list[Snapshot]] = {}
+        self._models: dict[int, str] = {}
 
-    def begin(self) -> tuple[int, list[Snapshot]]:
-        """The number of a new action, and the list to which it adds each page that it changes."""
+    def begin(self, model: str | None = None) -> tuple[int, list[Snapshot]]:
+        """The number of a new action, and the list to which it adds each page that it changes.
+
+        Undoing it chooses `model` again, if one is given.
+        """
         action = next(self._numbers)
+        if model is not None:
+            self._models[action] = model
         self._actions.pop(action - _MOST_ACTIONS, None)
         return action, self._actions.setdefault(action, [])
 
@@ -27,3 +33,5 @@ class History:
         while snapshots:
             self._workspace.restore(snapshots[-1])
             snapshots.pop()
+        if action in self._models:
+            self._workspace.choices.choose_model(self._models.pop(action))

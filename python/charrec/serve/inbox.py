@@ -10,13 +10,17 @@ from functools import lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
+import msgspec
+
 from charrec.data.images.pages import only_page
+from charrec.document.page import Page
 from charrec.errors import CharrecError, about
 from charrec.ocr.analysis import Analysis
 from charrec.reading import PageImage, Reader
 from charrec.reading.batch import Place, each_page
 from charrec.reading.page_reader import PageReader
 from charrec.serve import grids
+from charrec.serve.carrying import with_changes_doubted
 from charrec.serve.intake import Intake, Match, Source, forget_removals, with_own_text
 from charrec.serve.saved import Origin, SavedPage
 from charrec.serve.settings import Settings, version_of
@@ -47,6 +51,8 @@ class Inbox:
         self._is_closed = self._is_vote_due = False
         # One change to a grid seldom comes alone.
         self._analyse = lru_cache(1)(self._analysis)
+        # The pages as they were before teaching, until the vote after it has had its say too.
+        self._untaught: dict[int, Page] = {}
         self.waiting: list[Task] = []
         """With the one that is under way. After `close`, those that were not done."""
         self.notices: list[str] = []
@@ -64,6 +70,20 @@ class Inbox:
     def resume_uploads(self) -> None:
         for upload in Upload.left_in(self._workspace.folder):
             self._submit_upload(upload)
+
+    def read_as_taught(self, model: str, earlier: list[Snapshot]) -> None:
+        """Every page with its own settings, but this model. A value that changes is doubtful."""
+
+        def work(number: int) -> None:
+            if number in self._workspace.entries():
+                saved = self._workspace.saved(number)
+                self._untaught[number] = saved.page
+                self._read_page(
+                    number, msgspec.structs.replace(saved.settings, model=model), earlier
+                )
+
+        for number, entry in self._workspace.entries().items():
+            self._submit(Task(entry.origin.title, partial(work, number), is_repeat=True))
 
     def read_again(self, settings: Settings, earlier: list[Snapshot]) -> None:
         """Every page. Each is added to `earlier` as it was."""
@@ -106,6 +126,8 @@ class Inbox:
         except Exception as error:
             # Else it would stay hidden in a future that nobody asks.
             self._notify(f"{task.name}: charrec failed, which is a bug: {error!r}")
+        if len(self.waiting) == 1:
+            self._untaught.clear()
         self.waiting.remove(task)
         if task.upload:
             task.upload.delete()
@@ -198,6 +220,8 @@ class Inbox:
         return only_page(self._workspace.picture(number), "")._replace(scale=saved.scale)
 
     def _renew(self, number: int, new: SavedPage, jpeg: bytes | None = None) -> Snapshot:
+        if (untaught := self._untaught.get(number)) and not jpeg:
+            new = replace(new, page=with_changes_doubted(untaught, new.page))
         snapshot = self._workspace.renew(number, new, jpeg)
         for note in unplaced_notes(self._workspace.saved(number)):
             self._notify(f"{new.origin.title}: {note}")

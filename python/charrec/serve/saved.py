@@ -75,6 +75,11 @@ class SavedPage:
     def pixel_box(self, element: Element) -> Box:
         return Box.scaled(element.box, 1 / self.scale)
 
+    def may_be_mark(self, element: Element) -> bool:
+        """The text of tick boxes, such as yes, is written nowhere, so it teaches nothing."""
+        is_form = self.settings.kind == "form" and bool(self.settings.form)
+        return is_form and not element.characters
+
     def encode(self) -> bytes:
         return msgspec.json.encode(vars(self) | {"page": self.page.to_dict()})
 

@@ -53,6 +53,9 @@ class Choices:
         self._stored.settings = settings
         files.write(self._folder / _FILE, msgspec.json.encode(self._stored))
 
+    def choose_model(self, model: str) -> None:
+        self.choose(msgspec.structs.replace(self.settings, model=model))
+
     def choose_with_paths(self, settings: Settings) -> None:
         """Its model and form are absolute paths, which the page offers from now on."""
         stored = self._stored
@@ -65,6 +68,9 @@ class Choices:
         """Those made here, those that `charrec train` left in models/, and those once named."""
         paths = sorted([*self._folder.glob("models/*.charrec"), *Path("models").glob("*.charrec")])
         return {path.name: path for path in paths} | _existing(self._stored.models)
+
+    def is_made_here(self, model: str) -> bool:
+        return self.models().get(model) == self._folder / "models" / model
 
     def forms(self) -> dict[str, Path]:
         paths = sorted(self._folder.glob("forms/*/form.toml"))

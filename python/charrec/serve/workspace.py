@@ -25,7 +25,7 @@ from charrec.document.text import Reading
 from charrec.errors import CharrecError, FileError, naming, parsing
 from charrec.reading.work_folders import LOCK, numbered_records
 from charrec.serve.carrying import carried
-from charrec.serve.corrections import Sample, crop, is_sample
+from charrec.serve.corrections import Sample, crop
 from charrec.serve.crops import Crops
 from charrec.serve.folder import upgrade, work_folder
 from charrec.serve.saved import Origin, SavedPage
@@ -257,16 +257,18 @@ class Workspace:
             saved = self.saved(number)
             with Image.open(self._picture_path(number), formats=["JPEG"]) as picture:
                 for index, element in enumerate(saved.page.elements):
-                    if (sample := self._sample(number, index)).agrees_with(element):
+                    is_sample = element.checked and not saved.may_be_mark(element)
+                    text = element.text.strip() if is_sample else ""
+                    if (sample := self._sample(number, index)).agrees_with(text):
                         continue
-                    image = crop(picture, saved.pixel_box(element)) if is_sample(element) else None
+                    image = crop(picture, saved.pixel_box(element)) if text else None
                     with self._lock:
                         self._check_current(number)
                         if self._entries[number].revision != saved.revision:
                             return
                         sample.delete()
                         if image:
-                            sample.write(element, image)
+                            sample.write(text, image)
 
     def new_path(self, pattern: str) -> Path:
         """The first that is free under any suffix, with a number in place of {}."""

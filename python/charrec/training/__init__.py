@@ -47,7 +47,8 @@ def train(
     with own_threads(threads):
         if adapts_reader(checked):
             adaptation = adapt(checked, transcripts_of(checked), progress or (lambda _: None))
-            log.log(logging.WARNING if adaptation.is_worse else logging.INFO, adaptation.summary())
+            trial = adaptation.trial
+            log.log(logging.WARNING if trial.is_worse else logging.INFO, trial.summary())
             return adaptation.model
         return fit(checked, drawn(training_data(checked), checked), progress)
 

@@ -59,13 +59,15 @@ onState(() => state.pages.forEach(({ number, title }) => titles.set(number, titl
 
 export const remember = (undoing) => history.push(undoing);
 
-/** Makes a call that reads pages again or removes one, which the server can take back. */
-export async function act(method, path, body) {
-  const { action } = await call(method, path, body).finally(refresh);
+/** Makes a call that reads pages again or removes one, which the server can take back. `undone` is called after that. */
+export async function act(method, path, body, undone = () => {}) {
+  const answer = await call(method, path, body).finally(refresh);
   remember(async () => {
     await saved();
-    await call("POST", `undo/${action}`).finally(refresh);
+    await call("POST", `undo/${answer.action}`).finally(refresh);
+    undone();
   });
+  return answer;
 }
 
 export const undo = inTurn(async () => {

@@ -99,12 +99,9 @@ for (const link of document.querySelectorAll(".links a")) {
 byId("teach").addEventListener("click", ({ target }) =>
   busy(target, "Learning from your corrections…", async () => {
     await saved();
-    const taught = await call("POST", "teach");
-    await refresh();
-    if (!taught.is_worse) {
-      controls.model.value = taught.model;
-      await keepSettings();
-    }
-    say(`${taught.summary} The new reader is ${taught.model}.`, taught.is_worse);
+    const showModel = () => (controls.model.value = state.settings.model);
+    const { summary, model } = await act("POST", "teach", undefined, showModel);
+    showModel();
+    say(`${summary} The new reader, ${model}, reads the unchecked values again; those that change are doubtful.`);
   }),
 );

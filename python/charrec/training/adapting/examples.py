@@ -1,6 +1,6 @@
 """Where a known text lies in its image, and the strips that are cut from there."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -24,13 +24,11 @@ class Example(NamedTuple):
     line: TextLine
     text: str
 
-    def strips(self, characters: str, count: int, random: np.random.Generator) -> Iterator[Sample]:
+    def strip(self, characters: str, random: np.random.Generator) -> Sample | None:
         """Each is cut a little differently, as the detector might, and is a little noisy."""
-        for strip in cut_strips(self.pyramid, [jittered(self.line, random) for _ in range(count)]):
-            grain = random.uniform(0, 0.2) * random.standard_normal(strip.shape, np.float32)
-            noisy = strip * np.float32(random.uniform(0.8, 1.2)) + grain
-            if sample := labelled(noisy, self.text, characters):
-                yield sample
+        [strip] = cut_strips(self.pyramid, [jittered(self.line, random)])
+        grain = random.uniform(0, 0.2) * random.standard_normal(strip.shape, np.float32)
+        return labelled(strip * np.float32(random.uniform(0.8, 1.2)) + grain, self.text, characters)
 
 
 def located(analyse: Analyser, sample: Transcribed, page: PageImage) -> list[Example]:
@@ -44,13 +42,11 @@ def located(analyse: Analyser, sample: Transcribed, page: PageImage) -> list[Exa
             f"{sample.name}: its text has {len(wanted)} lines, and {len(analysis.rows)} were found"
         )
     spelt, examples = [analyse.spelt(row) for row in rows], []
+    whole = "".join(spelt[: len(analysis.rows)])
     for text in wanted:
-        # The length counts too, for a script in which nothing is read right yet.
-        misfits = [
-            Levenshtein.distance(one, text.replace(" ", ""))
-            + 0.5 * abs(len(one) - len(text.replace(" ", "")))
-            for one in spelt
-        ]
+        misfits = [_misfit(one, text) for one in spelt]
+        if len(wanted) == 1 < len(analysis.rows) and 2 * _misfit(whole, text) < min(misfits):
+            raise DataError(f"{sample.name}: its text is one line, and the image has several")
         row = rows[int(np.argmin(misfits))]
         example = Example(max(row, key=len).pyramid, _joined(row), text)
         if not labelled(cut_strips(example.pyramid, [example.line])[0], text, UNKNOWN + text):
@@ -65,6 +61,12 @@ def jittered(line: TextLine, random: np.random.Generator) -> TextLine:
     centre[[0, -1], 0] += line.height * random.uniform(0, 0.4, 2) * (-1, 1)
     height, stretch = np.exp(random.normal(0, 0.11, 2)).tolist()
     return line._replace(centre=centre.tolist(), height=height * line.height, stretch=stretch)
+
+
+def _misfit(read: str, text: str) -> float:
+    """The length counts too, for a script in which nothing is read right yet."""
+    text = text.replace(" ", "")
+    return Levenshtein.distance(read, text) + 0.5 * abs(len(read) - len(text))
 
 
 def _joined(row: Sequence[Decoded]) -> TextLine:
