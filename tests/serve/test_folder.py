@@ -76,7 +76,11 @@ def test_a_work_folder_is_not_read_as_scans(folder, caplog):
         settled(server.address)
         correct(server.address, 1, 0, "306")
         ask(server.address, "api/drawings?label=3", "POST", Path("a.png").read_bytes())
-        form = {"name": "claim", "reference": 1, "fields": [{"name": "n", "box": [9, 9, 90, 70]}]}
+        form = {
+            "name": "claim",
+            "references": [1],
+            "fields": [{"name": "n", "box": [9, 9, 90, 70]}],
+        }
         assert ask(server.address, "api/forms", "POST", form).status == 200
     assert batch(".", folder=folder) == (["a.png"], ["306"], [])
     assert batch(Path.cwd(), folder="another")[1] == ["305"]

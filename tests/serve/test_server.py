@@ -36,7 +36,7 @@ def test_it_serves_and_writes_nothing_else(address):
     assert ask(address, "../api.py").status == ask(address, "%2e%2e/api.py").status == 404
     assert ask(address, "api/pages/1/picture").status == 409
     assert b"no model" in ask(address, "api/files?model=../m.charrec", "POST", b"x").content
-    form = {"name": "../outside", "reference": 1, "fields": []}
+    form = {"name": "../outside", "references": [1], "fields": []}
     assert b"regex" in ask(address, "api/forms", "POST", json.dumps(form)).content
 
 

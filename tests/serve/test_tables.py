@@ -216,19 +216,22 @@ def test_corrections_follow_their_boxes_and_outlast_any_reading(random):
 
 def test_a_form_is_reopened_and_a_faulty_change_leaves_it_whole(server):
     field = {"name": "level", "box": [190, 156, 340, 212], "values": ["305", "48"]}
-    form = {"name": "levels", "reference": 1, "fields": [field | {"pattern": ""}]}
+    form = {"name": "levels", "references": [1], "fields": [field | {"pattern": ""}]}
     path = Path(tell(server.address, "forms", form)["path"])
-    before = path.read_text()
-    form |= {"reference": "levels", "replaces": True}
+    before, choice = path.read_text(), {"name": "tea", "box": field["box"]}
+    form |= {"references": [{"form": "levels", "page": 0}], "replaces": True}
     for change, message in (
         ({"replaces": False}, b"already a form levels"),
         ({"fields": [field | {"box": [0, 0, 900, 50]}]}, b"field 'level': its box"),
         ({"fields": [field | {"patern": "date"}]}, b"no key 'patern'"),
         ({"fields": [field, field]}, b"a name of its own"),
-        ({"reference": "gone"}, b"no form gone"),
+        ({"references": [{"form": "gone", "page": 0}]}, b"no form gone"),
+        ({"references": [{"form": "levels", "page": 1}]}, b"no reference for page 2"),
+        ({"references": [1, 1]}, b"a reference of its own"),
+        ({"fields": [{"name": "a", "choices": [choice, choice]}]}, b"each choice of a needs"),
     ):
         assert message in ask(server.address, "api/forms", "POST", form | change).content
     assert path.read_text() == before
-    assert fetch(server.address, "form?name=levels") == {"size": [380, 308], "fields": [field]}
+    assert fetch(server.address, "form?name=levels") == {"sizes": [[380, 308]], "fields": [field]}
     tell(server.address, "forms", form | {"fields": [field | {"name": "depth"}]})
     assert list(tomllib.loads(path.read_text())["fields"]) == ["depth"]

@@ -22,7 +22,7 @@ from charrec.errors import CharrecError, DataError, LimitError
 from charrec.reading import Box, PageImage, Reader
 from charrec.serve import grids, pad
 from charrec.serve.corrections import crop
-from charrec.serve.forms import Draft, Forms, NamedDraft
+from charrec.serve.forms import Draft, Forms, NamedDraft, OwnPage
 from charrec.serve.history import History
 from charrec.serve.inbox import Inbox
 from charrec.serve.intake import PASTED
@@ -266,8 +266,8 @@ class _Api:
         return self._forms.view(request.query_params.get("name", ""))
 
     def form_picture(self, request: Request, body: bytes) -> Response:
-        jpeg = self._forms.picture(request.query_params.get("name", ""))
-        return Response(jpeg, media_type="image/jpeg")
+        own = msgspec.convert(dict(request.query_params), OwnPage, strict=False)
+        return Response(self._forms.picture(own), media_type="image/jpeg")
 
     def save_form(self, request: Request, body: bytes) -> Any:
         return {"path": printable(self._forms.save(_decoded(body, NamedDraft)))}

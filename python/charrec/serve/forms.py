@@ -6,15 +6,18 @@ import tempfile
 import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
+import msgspec
 import tomli_w
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from charrec import files
-from charrec.data.images.pages import PageImage, only_page
+from charrec.data.images.pages import only_page, open_document
 from charrec.document.table import Table
 from charrec.errors import CharrecError, DataError, FileError, OptionError, counted
 from charrec.serve.workspace import Workspace
@@ -23,14 +26,28 @@ from charrec.serve.workspace import Workspace
 if TYPE_CHECKING:
     from charrec.layout.forms import Form
 
-_FILE, _REFERENCE = "form.toml", "reference.jpg"
+_FILE = "form.toml"
+_TOGETHER = "each page needs a reference of its own, and those of one PDF stay together, in order"
+
+
+class OwnPage(Struct):
+    """Of the reference of a saved form."""
+
+    form: str
+    page: Annotated[int, Meta(ge=0)]
 
 
 class Draft(Struct):
     fields: list[dict[str, Any]]
-    """Each as in a form file, with its `name`. What is empty is left out."""
-    reference: int | str | None = None
-    """The number of a page, or the name of the form whose reference it takes."""
+    """Each as in a form file, but with its `name`, and with `choices` as a list of a `name` and a
+    `box`. What is empty is left out."""
+    references: list[int | OwnPage] = []
+    """One for each page of the form. A number is that of a page of the batch."""
+
+
+class _Choice(Struct):
+    name: str
+    box: list[float]
 
 
 class NamedDraft(Draft, kw_only=True):
@@ -44,18 +61,19 @@ class Forms:
         self._workspace = workspace
 
     def view(self, name: str) -> dict[str, Any]:
-        reference, path = self._reference(name), self._path(name)
-        fields = tomllib.loads(path.read_text("utf-8-sig"))["fields"]
+        references = self._form(name).references
+        fields = tomllib.loads(self._path(name).read_text("utf-8-sig"))["fields"]
+        for settings in fields.values():
+            if "choices" in settings:
+                settings["choices"] = [_Choice(*one) for one in settings["choices"].items()]
         return {
-            "size": reference
-            and [round(side * reference.scale) for side in reference.picture.size],
+            "sizes": [[round(side * one.scale) for side in one.picture.size] for one in references],
             "fields": [{"name": field, **settings} for field, settings in fields.items()],
         }
 
-    def picture(self, name: str) -> bytes:
-        """Of its reference, as JPEG."""
-        if not (reference := self._reference(name)):
-            raise DataError(f"the form {name} has no reference")
+    def picture(self, own: OwnPage) -> bytes:
+        """As JPEG."""
+        reference = self._form_with(own).references[own.page]
         reference.picture.save(jpeg := io.BytesIO(), "JPEG", quality=93)
         return jpeg.getvalue()
 
@@ -70,7 +88,7 @@ class Forms:
         return folder / _FILE
 
     def tried(self, draft: Draft, number: int) -> dict[str, Any]:
-        """What each field reads on a page."""
+        """What the fields read on a page of the batch."""
         from charrec.layout.forms import FormReader
 
         choices = self._workspace.choices
@@ -78,10 +96,10 @@ class Forms:
         with self._written(draft) as form:
             fields = FormReader(reader, form).read(only_page(self._workspace.picture(number), ""))
         values = [
-            {"text": _summary(one), "doubtful": bool(one.misfit)}
+            {"name": name, "text": _summary(one), "doubtful": bool(one.misfit)}
             if isinstance(one, Table)
-            else {"text": one.text, "doubtful": one.doubtful}
-            for one in fields.values()
+            else {"name": name, "text": one.text, "doubtful": one.doubtful}
+            for name, one in fields.items()
         ]
         return {"values": values, "notes": fields.page_notes()}
 
@@ -93,35 +111,66 @@ class Forms:
         names = [one.get("name") for one in draft.fields]
         if not all(name and isinstance(name, str) and names.count(name) == 1 for name in names):
             raise DataError("each field needs a name of its own")
-        fields = {one["name"]: _filled(one | {"name": None}) for one in draft.fields}
+        fields = {one["name"]: _settings(one) for one in draft.fields}
         with tempfile.TemporaryDirectory(dir=self._workspace.folder, prefix=".") as folder:
             path, content = Path(folder, _FILE), dict[str, Any]()
-            if source := self._source(draft.reference):
-                content["reference"] = _REFERENCE if source.suffix == ".jpg" else source.name
-                shutil.copyfile(source, path.with_name(content["reference"]))
+            if copies := self._copied(draft.references, path.parent):
+                content["reference"] = copies if len(draft.references) > 1 else copies[0]
             path.write_text(tomli_w.dumps(content | {"fields": fields}), "utf-8")
             try:
                 form = load_form(path)
             except CharrecError as error:
                 raise OptionError(str(error).removeprefix(f"{path}: ")) from None
+            if len(form.references) != len(draft.references):
+                raise DataError(_TOGETHER)
             yield form
 
-    def _source(self, reference: int | str | None) -> Path | None:
+    def _copied(self, references: list[int | OwnPage], folder: Path) -> list[str]:
+        """The names that their files have in the folder."""
+        names: list[str] = []
+        for source, places in groupby(map(self._source, references), itemgetter(0)):
+            if any(page != wanted for wanted, (_, page) in enumerate(places)):
+                raise DataError(_TOGETHER)
+            number = f"-{len(names) + 1}" if names else ""
+            names.append(f"reference{number}{source.suffix}")
+            shutil.copyfile(source, folder / names[-1])
+        return names
+
+    def _source(self, reference: int | OwnPage) -> tuple[Path, int]:
+        """A file, and the page within it."""
+        if isinstance(reference, int):
+            return self._workspace.picture(reference), 0
+        pages: list[tuple[Path, int]] = []
+        for path in self._form_with(reference).files[1:]:
+            with open_document(path) as document:
+                pages += ((path, page) for page in range(len(document)))
+        return pages[reference.page]
+
+    def _form_with(self, own: OwnPage) -> "Form":
+        if own.page >= len((form := self._form(own.form)).references):
+            raise DataError(f"the form {own.form} has no reference for page {own.page + 1}")
+        return form
+
+    def _form(self, name: str) -> "Form":
         from charrec.layout.forms import load_form
 
-        if isinstance(reference, str):
-            return next(iter(load_form(self._path(reference)).files[1:]), None)
-        return None if reference is None else self._workspace.picture(reference)
-
-    def _reference(self, name: str) -> PageImage | None:
-        from charrec.layout.forms import load_form
-
-        return load_form(self._path(name)).reference
+        return load_form(self._path(name))
 
     def _path(self, name: str) -> Path:
         if not (path := self._workspace.choices.forms().get(name)):
             raise OptionError(f"there is no form {name}")
         return path
+
+
+def _settings(field: dict[str, Any]) -> Any:
+    """As a form file has them."""
+    settings = _filled(field | {"name": None})
+    if "choices" in field:
+        choices = msgspec.convert(field["choices"], list[_Choice])
+        settings["choices"] = {one.name: one.box for one in choices}
+        if len(settings["choices"]) < len(choices):
+            raise DataError(f"each choice of {field['name']} needs a name of its own")
+    return settings
 
 
 def _filled(value: Any) -> Any:

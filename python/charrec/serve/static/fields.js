@@ -4,7 +4,7 @@ import { element } from "./shared.js";
 
 export const labelled = (text, ...inputs) => element("label", {}, `${text} `, ...inputs);
 
-function bound(properties, write) {
+export function bound(properties, write) {
   const input = element("input", properties);
   input.addEventListener("input", () => write(input));
   return input;
