@@ -51,6 +51,32 @@ def test_two_runs_with_adams_state_are_one_run(random):
     assert np.abs(forgetful.weights - whole.weights).max() > 1e-3
 
 
+def test_muon_steps_along_the_gradient_with_all_its_singular_values_alike(random):
+    image, target = np.float32(random.normal(size=(2, 16, 16)))
+    targets = MapTargets([target[..., None]], [ChannelLoss("distance", 1)])
+    layers = [Convolution(4), Convolution(6), Convolution(9, (1, 1)), Convolution(1, relu=False)]
+    start, adam, muon = (ConvNetwork.initial(layers) for _ in range(3))
+    for network in (adam, muon):
+        network.train([image], targets, epochs=1, lr=1, weight_decay=0, muon=network is muon)
+    # After one step, Adam's running mean is a multiple of the gradient.
+    gradients = ConvNetwork(layers, adam.moments.mean).layer_weights()
+    by_adam, by_muon = (
+        ConvNetwork(layers, start.weights - one.weights).layer_weights() for one in (adam, muon)
+    )
+    for index in (0, 3):
+        np.testing.assert_array_equal(by_muon[index], by_adam[index])
+    rate = np.abs(by_adam[0]).max()
+    for index in (1, 2):
+        left, values, right = np.linalg.svd(gradients[index][1:], full_matrices=False)
+        values /= np.linalg.norm(values)
+        for _ in range(5):
+            values = 3.4445 * values - 4.775 * values**3 + 2.0315 * values**5
+        size = 0.2 * rate * np.sqrt(max(gradients[index][1:].shape))
+        # Training also takes its mean off each kernel.
+        step = by_muon[index][1:] - by_muon[index][1:].mean(axis=0)
+        np.testing.assert_allclose(step, size * (left * values) @ right, atol=1e-3)
+
+
 def varied_network(random):
     """Has every feature of a layer, and channels that fill no whole register. Strides make 4."""
 

@@ -103,13 +103,15 @@ class ConvNetwork:
         progress: Callable[[Epoch], object] | None = None,
         *,
         lr_final: float | None = None,
+        muon: bool = False,
         **parameters: Any,
     ) -> Record:
         """Trains on from the present weights, with the parameters of `adamw`.
 
         With `lr_final` the rate falls in a straight line, so that one run can follow another.
+        With `muon` the hidden kernels learn by Muon, which pays in a long run.
         """
-        settings = solvers.settings("adamw", parameters) | {"lr_final": lr_final}
+        settings = solvers.settings("adamw", parameters) | {"lr_final": lr_final, "muon": muon}
         result = _core.conv_train(
             _plain(self.layers),
             self.weights,

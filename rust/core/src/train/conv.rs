@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::driver::drive;
 use super::objective::{Objective, sum_gradients};
-use super::solvers::AdamW;
+use super::solvers::{AdamW, Matrix};
 use super::{AdamWParameters, Epoch, Moments, Record, Stopping};
 use crate::error::require;
 use crate::net::conv::{Architecture, Image, Pass, Size};
@@ -40,6 +40,13 @@ pub fn train_conv<T: Target>(
     let objective = ConvObjective::new(architecture, weights.len(), samples, cancel)?;
     let weights = weights.iter().copied().map(f64::from).collect();
     let mut solver = AdamW::new(objective, weights, parameters, stopping.epochs, moments.clone())?;
+    if parameters.muon {
+        let matrix = |layer| Matrix {
+            weights: architecture.kernel_range(layer),
+            columns: architecture.fan_in(layer),
+        };
+        solver = solver.with_muon(architecture.hidden_layers().map(matrix).collect());
+    }
     let mut record = drive(&mut solver, stopping, cancel, |_| Ok(None), |_| Ok(false), observe)?;
     architecture.centre(&mut record.weights);
     *moments = solver.into_moments();

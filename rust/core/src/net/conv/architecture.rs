@@ -148,12 +148,22 @@ impl Architecture {
         weights
     }
 
+    /// Those that read other units and are read by others.
+    pub fn hidden_layers(&self) -> Range<usize> {
+        1..self.layers.len() - 1
+    }
+
+    /// Where a layer's kernel lies among the weights.
+    pub fn kernel_range(&self, layer: usize) -> Range<usize> {
+        self.spans[layer].start + self.layers[layer].units()..self.spans[layer].end
+    }
+
     /// Takes its mean off the kernel of each hidden unit that reads other units.
     ///
     /// ReLU outputs are all positive, so otherwise every step would shift a unit's mean far more
     /// than it changes its pattern. This does the main work of batch normalisation, with no state.
     pub fn centre<T: Real>(&self, weights: &mut [T]) {
-        for index in 1..self.layers.len() - 1 {
+        for index in self.hidden_layers() {
             let kernel = self.split_mut(index, weights).1;
             let mut sums = vec![T::default(); self.layers[index].units()];
             sum_columns(&mut sums, kernel, faer::Accum::Replace);

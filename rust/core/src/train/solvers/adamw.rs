@@ -1,8 +1,11 @@
 //! `adamw`: mini-batch Adam with decoupled weight decay (Loshchilov and Hutter, 2019), in f32.
 
+use std::ops::Range;
+
 use rayon::prelude::*;
 use serde::Deserialize;
 
+use super::muon::{self, Matrix};
 use super::{Epoch, Solver};
 use crate::Result;
 use crate::error::require;
@@ -28,6 +31,9 @@ pub struct Parameters {
     weight_decay: f64,
     batch_size: usize,
     seed: u64,
+    /// Whether the hidden kernels of a convolutional network learn by Muon.
+    #[serde(default)]
+    pub(crate) muon: bool,
 }
 
 /// What Adam has gathered so far. A run that is given it goes on as if it had never stopped.
@@ -45,6 +51,8 @@ pub struct AdamW<O> {
     wide_weights: Vec<f64>,
     gradient: Vec<f32>,
     moments: Moments,
+    /// In the order of the weights. These learn by Muon, and all other weights by Adam.
+    matrices: Vec<Matrix>,
     /// Of this run alone.
     steps: usize,
     total_steps: usize,
@@ -82,11 +90,16 @@ impl<O: Objective> AdamW<O> {
             wide_weights,
             gradient,
             moments,
+            matrices: Vec::new(),
             steps: 0,
             total_steps,
             performance,
             set,
         })
+    }
+
+    pub fn with_muon(self, matrices: Vec<Matrix>) -> Self {
+        Self { matrices, ..self }
     }
 
     pub fn into_moments(self) -> Moments {
@@ -106,25 +119,53 @@ impl<O: Objective> AdamW<O> {
 
     fn update(&mut self) {
         let rate = self.rate() as f32;
-        let Moments { mean, mean_square, steps } = &mut self.moments;
         self.steps += 1;
-        *steps += 1;
+        self.moments.steps += 1;
+        let mut start = 0;
+        for index in 0..self.matrices.len() {
+            let Range { start: end, end: next } = self.matrices[index].weights;
+            self.update_by_adam(start..end, rate);
+            start = next;
+        }
+        self.update_by_adam(start..self.weights.len(), rate);
+        self.update_by_muon(rate);
+    }
+
+    fn update_by_adam(&mut self, range: Range<usize>, rate: f32) {
+        let Moments { mean, mean_square, steps } = &mut self.moments;
         let unbiased = |memory: f32| (1.0 - memory.powf(*steps as f32)).recip();
         let (stride, spread) = (rate * unbiased(MEMORY.0), unbiased(MEMORY.1));
         let kept = 1.0 - rate * self.set.weight_decay as f32;
         let pull = 2.0 * self.objective.decay() as f32;
-        let moments = mean.par_chunks_mut(STRIPE).zip(mean_square.par_chunks_mut(STRIPE));
-        let stripes = self.weights.par_chunks_mut(STRIPE).zip(self.gradient.par_chunks(STRIPE));
-        stripes.zip(moments).for_each(|((weights, gradient), (means, squares))| {
+        let [weights, gradient, means, squares] =
+            [&mut self.weights, &mut self.gradient, mean, mean_square]
+                .map(|values| values[range.clone()].par_chunks_mut(STRIPE));
+        (weights, gradient, means, squares).into_par_iter().for_each(|stripe| {
+            let (weights, gradient, means, squares) = stripe;
             let moments = means.iter_mut().zip(squares);
             vectorised! {
                 for ((weight, slope), (mean, square)) in weights.iter_mut().zip(gradient).zip(moments) {
-                    let slope = slope + pull * *weight + TINY;
+                    let slope = *slope + pull * *weight + TINY;
                     *mean = MEMORY.0 * *mean + (1.0 - MEMORY.0) * slope;
                     *square = MEMORY.1 * *square + (1.0 - MEMORY.1) * slope * slope + TINY * TINY;
                     *weight = kept * *weight - stride * *mean / ((spread * *square).sqrt() + 1e-9);
                 }
             }
+        });
+    }
+
+    fn update_by_muon(&mut self, rate: f32) {
+        let kept = 1.0 - rate * self.set.weight_decay as f32;
+        let [weights, gradient, means] =
+            [&mut self.weights, &mut self.gradient, &mut self.moments.mean]
+                .map(|values| muon::parts(values, &self.matrices));
+        let parts = (&self.matrices, weights, gradient, means).into_par_iter().with_max_len(1);
+        parts.for_each(|(matrix, weights, gradient, means)| {
+            muon::step(gradient, means, matrix.columns);
+            weights
+                .iter_mut()
+                .zip(gradient)
+                .for_each(|(one, step)| *one = kept * *one - rate * *step);
         });
     }
 }

@@ -8,6 +8,7 @@ mod descent;
 mod genetic;
 mod incremental;
 mod levenberg;
+mod muon;
 mod resilient;
 
 use serde::Deserialize;
@@ -21,6 +22,7 @@ use self::descent::Descent;
 use self::genetic::Genetic;
 use self::incremental::Incremental;
 use self::levenberg::Levenberg;
+pub(super) use self::muon::Matrix;
 use self::resilient::Resilient;
 use super::dense::{DenseObjective, Point};
 use super::lm::Damping;
