@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from charrec import _core
 from charrec.arrays import Singles
@@ -24,10 +24,10 @@ from recipes.reader.checkpoint import Checkpoint
 from recipes.reader.crops import Crop
 
 # The columns of real strips for each generated column.
-_REAL_COLUMNS = 0.62
+_REAL_COLUMNS = 0.75
 # The detector's pages of real lines for each generated page.
 _REAL_PAGES = 0.08
-# AdamW's, for both networks.
+# For both networks.
 _WEIGHT_DECAY = 0.05
 # The learning rates fall linearly to zero over this last share of the rounds.
 _COOLING = 0.8
@@ -38,10 +38,10 @@ class Run:
     rounds: int
     seed: int
     """Runs with other seeds see other pages."""
-    pages: int = 3000
+    pages: int = 6000
     """Generated for each round. A page is used in two rounds, cut and scaled afresh."""
     detector_rate: float = 3e-4
-    recogniser_rate: float = 5e-4
+    recogniser_rate: float = 4e-4
 
 
 class Data(NamedTuple):
@@ -126,16 +126,16 @@ def _train_round(model: ReaderModel, samples: _Samples, run: Run, done: int) -> 
     """The mean loss of a tile and of a strip."""
     first, last = (min(1, (1 - rounds / run.rounds) / _COOLING) for rounds in (done, done + 1))
 
-    def settings(peak: float) -> dict[str, float]:
-        return {"epochs": 1, "lr": peak * first, "weight_decay": _WEIGHT_DECAY, "seed": done}
+    def settings(peak: float) -> dict[str, Any]:
+        rates = {"lr": peak * first, "lr_final": peak * last}
+        return rates | {"muon": True, "epochs": 1, "weight_decay": _WEIGHT_DECAY, "seed": done}
 
     tiles, targets = zip(*samples.tiles, strict=True)
     detected = model.detector.train(
         tiles,
         MapTargets(targets, maps.LOSSES),
         None,
-        batch_size=24,
-        lr_final=run.detector_rate * last,
+        batch_size=32,
         **settings(run.detector_rate),
     )
     images, texts = zip(*samples.strips, strict=True)
@@ -143,8 +143,7 @@ def _train_round(model: ReaderModel, samples: _Samples, run: Run, done: int) -> 
         images,
         texts,
         None,
-        batch_size=48,
-        lr_final=run.recogniser_rate * last,
+        batch_size=96,
         **settings(run.recogniser_rate),
     )
     return detected.performance[-1], recognised.performance[-1]

@@ -11,7 +11,7 @@ from charrec.synth import damage, paper, typefaces
 from charrec.synth.handwriting import Writer, scanned_style
 from charrec.synth.lettering import Lettering, Style
 from charrec.synth.materials import Materials
-from charrec.synth.sampler import Sampler
+from charrec.synth.sampler import Sampler, smooth_noise
 from charrec.synth.scene import Scene
 from charrec.synth.texts import FOREIGN, Texts
 
@@ -35,7 +35,21 @@ class Author:
         return self.random.choice(self.random.choice(self.materials.fonts[group]))
 
     def style(self) -> Style:
-        return self.damaged(self.hand() if self.is_by_hand else self.typeface())
+        if not self.is_by_hand:
+            return self.damaged(self.typeface())
+        hand = self.damaged(self.hand())
+        return self.in_pencil(hand) if self.random.chance(0.08) else hand
+
+    def in_pencil(self, style: Style) -> Style:
+        """Grainy, since graphite catches only the ridges of the paper."""
+        grain = self.random.uniform(0.15, 0.35)
+
+        def draw(text: str) -> Lettering:
+            line = style(text)
+            cover = (0.75 + grain * smooth_noise(line.ink.shape, 2.5, self.random)).clip(0.1, 1)
+            return replace(line, ink=cv2.convertScaleAbs(line.ink * cover))
+
+        return draw
 
     def damaged(self, style: Style) -> Style:
         """Now and then a value is smudged, struck out or overwritten."""
@@ -43,7 +57,7 @@ class Author:
 
         def draw(text: str) -> Lettering:
             line, is_short = style(text), len(text) < 9
-            if not self.is_screen and random.chance(0.015):
+            if not self.is_screen and random.chance(0.03):
                 return damage.smudged(line, random)
             if is_short and random.chance(0.016):
                 return damage.struck_out(line, random)
@@ -54,12 +68,15 @@ class Author:
         return draw
 
     def typeface(self) -> Style:
-        group = self.random.weighted({"common": 5, "other": 3.5, "till": 2, "sign": 0.5})
+        group = self.random.weighted(
+            {"common": 5, "other": 3.5, "book": 2.5, "till": 2, "sign": 0.5}
+        )
         if self.is_screen:
             return typefaces.screen_style(self.font(group), int(self.height))
         if group == "till":
             return typefaces.printed_style(self.font(group), self.random, 0.3, 0.85)
-        return typefaces.printed_style(self.font(group), self.random, 0.04)
+        is_worn = self.random.chance(0.6 if group == "book" else 0.12)
+        return typefaces.printed_style(self.font(group), self.random, 0.04, is_worn=is_worn)
 
     def hand(self, tilting: float = 0.2, pitch: float = 0) -> Style:
         """With a `pitch`, in heights, each digit stands in a square of its own."""
@@ -69,7 +86,7 @@ class Author:
             printed, reach = typefaces.printed_style(font, random, 0), random.uniform(0, 0.05)
             return lambda text: printed(text).wobbled(reach, random)
         writer = Writer(self.materials.shapes, font, random, tilting)
-        scanned = scanned_style(self.materials.scans, random) if random.chance(0.25) else None
+        scanned = scanned_style(self.materials.scans, random) if random.chance(0.33) else None
 
         def draw(text: str) -> Lettering:
             is_plain = all(one == " " or one in self.materials.scans for one in text)

@@ -16,7 +16,8 @@ def smudged(line: Lettering, random: Sampler) -> Lettering:
     if len(places) < 3:
         return line
     line = line.padded(0.25)
-    place, ink = random.choice(places), line.ink
+    # At an end, no gap between two neighbours betrays the loss, so it is harder to learn.
+    place, ink = random.choice([places[0], places[-1], *random.choices(places, k=2)]), line.ink
     left, right = line.boxes[place, ::2].round().astype(int).clip(0)
     own = np.zeros_like(ink)
     own[:, left:right], ink[:, left:right] = ink[:, left:right], 0

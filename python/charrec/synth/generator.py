@@ -16,22 +16,23 @@ Layout = Callable[[Author], Scene]
 
 # The relative frequency of each layout. A table holds far more characters than a plate.
 LAYOUTS: dict[Layout, float] = {
-    documents.prose: 19,
+    documents.prose: 18,
     documents.full_page: 1,
     documents.notes: 5,
     documents.on_a_desk: 3,
-    documents.single_line: 26,
-    documents.real_words: 4,
-    documents.symbols: 10,
-    tables.table: 22,
-    forms.form: 8,
+    documents.single_line: 36,
+    documents.real_words: 6,
+    documents.symbols: 16,
+    tables.table: 24,
+    tables.empty_grid: 3,
+    forms.form: 12,
     documents.giant: 1.5,
     documents.no_text: 3,
-    documents.round_things: 0.8,
-    documents.bare_paper: 3,
-    devices.display: 21,
-    devices.counter: 3,
-    devices.plate: 10,
+    documents.round_things: 1,
+    documents.bare_paper: 4,
+    devices.display: 36,
+    devices.counter: 7,
+    devices.plate: 22,
 }
 # Layouts that are always photographed, and never copied, faxed or shown on a screen.
 _DEVICES = (devices.display, devices.counter, devices.plate)

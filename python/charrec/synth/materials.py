@@ -17,7 +17,7 @@ from charrec.synth.sampler import Sampler, smooth_noise
 from charrec.synth.vocabulary import Vocabulary
 
 # The groups of datasets/fonts.toml that pages are set in.
-FONT_GROUPS = ("common", "other", "till", "sign", "hand", "hand_capitals")
+FONT_GROUPS = ("common", "other", "book", "till", "sign", "hand", "hand_capitals")
 
 
 class Photo(NamedTuple):

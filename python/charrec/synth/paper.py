@@ -54,22 +54,26 @@ def add_guilloche(scene: Scene, height: float, random: Sampler) -> None:
 def add_rules(
     scene: Scene, segments: Sequence[Segment], height: float, random: Sampler, strength: float = 0
 ) -> None:
-    """Draws all in one manner: solid, dotted or by hand. `height` is that of the text.
+    """Draws all in one manner: solid, dotted, dashed or by hand. `height` is that of the text.
 
     `strength` is their contrast as a share of the ink's. If it is 0, a random one is taken.
     """
     cover = np.zeros(scene.pixels.shape, np.uint8)
     width = max(1, round(height * random.log_uniform(0.02, 0.13)))
-    manner, pitch = (
-        random.weighted({"solid": 7, "dotted": 2, "drawn": 1.5}),
-        max(3, height * random.uniform(0.15, 0.5)),
-    )
-    dash = pitch * random.choice([0.05, 0.3, 0.3, 0.5])
+    manner = random.weighted({"solid": 7, "dotted": 2, "dashed": 1.2, "drawn": 1.5})
+    if manner == "dashed":
+        pitch = max(4, height * random.uniform(0.4, 1.3))
+        dash = pitch * random.uniform(0.45, 0.75)
+    else:
+        pitch = max(3, height * random.uniform(0.15, 0.5))
+        dash = pitch * random.choice([0.05, 0.3, 0.3, 0.5])
+    breaks_verticals = random.chance(0.35)
     for x0, y0, x1, y1 in segments:
         length = math.hypot(x1 - x0, y1 - y0)
-        if manner == "dotted" and abs(x1 - x0) > abs(y1 - y0):
-            starts = np.linspace((x0, y0), (x1, y1), int(length / pitch) + 2)
-            pieces = np.stack([starts, starts + np.array([dash, 0])], axis=1)
+        may_break = length > 3 * pitch and (breaks_verticals or abs(x1 - x0) > abs(y1 - y0))
+        if manner in ("dotted", "dashed") and may_break:
+            starts = np.linspace((x0, y0), (x1, y1), int(length / pitch) + 1, endpoint=False)
+            pieces = np.stack([starts, starts + np.array([x1 - x0, y1 - y0]) * dash / length], 1)
         else:
             pieces = np.linspace((x0, y0), (x1, y1), int(length / height / 3) + 2)[None]
             wobble = 0.06 * height if manner == "drawn" else 0

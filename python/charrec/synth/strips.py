@@ -49,7 +49,7 @@ def _cuts(page: Page, random: Sampler) -> Iterator[_Cut]:
             for span in _spans(line, boxes, random):
                 if sample := _cut(pyramid, page, line, boxes, span, random):
                     yield sample
-    blanks = int(random.chance(0.3)) if page.lines else 3
+    blanks = int(random.chance(0.4)) if page.lines else 3
     for _ in range(blanks):
         if sample := _without_text(pyramid, page, random):
             yield sample

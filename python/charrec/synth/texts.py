@@ -329,7 +329,8 @@ class Texts:
         word = "".join(map(chr, random.choices(script, k=random.randint(4, 9))))
         among = random.choice(["", " "]).join([self.number(), shapes[0], self.number()])
         forms = [shapes, " ".join(shapes), shapes[0] + self.amount(), word, word, word.capitalize()]
-        return random.choice(forms + [among] * 3)
+        inside = self.number() + random.choice(_LOOKALIKES) + random.maybe_text(self.number(), 0.7)
+        return random.choice(forms + [among, inside] * 3)
 
     def display(self) -> str:
         random = self._random

@@ -13,7 +13,7 @@ from PIL import ImageFont
 
 from charrec.arrays import Grey
 from charrec.synth.lettering import HEIGHT, Lettering, Placed, Style, composed, supported
-from charrec.synth.sampler import Sampler
+from charrec.synth.sampler import Sampler, smooth_noise
 from charrec.synth.texts import LOWERED, RAISED
 
 # How the file names begin of fonts that draw small letters as capitals.
@@ -115,23 +115,28 @@ def screen_style(font: Path, height: int) -> Style:
     return lambda text: typeset(open_face(font, height), text)
 
 
-def printed_style(font: Path, random: Sampler, wear: float = 0.1, width: float = 1) -> Style:
-    """`wear` is the probability of dot-matrix print, and twice that of a stencil."""
+def printed_style(
+    font: Path, random: Sampler, dotting: float = 0.1, width: float = 1, is_worn: bool = False
+) -> Style:
+    """`dotting` is the probability of dot-matrix print, and twice that of a stencil."""
     face, spacing = open_face(font), random.uniform(0.9, 1.4)
     tracking = random.weighted({0: 6, random.uniform(-0.06, 0.12): 3, random.uniform(0, 0.4): 0.5})
     width *= random.factor(0.15) if random.chance(0.5) else 1
     waist = random.uniform(-0.04, 0.12) if random.chance(0.3) else 0
     lean = random.maybe(random.uniform(-0.1, 0.3), 0.08)
     weight = random.weighted({0: 8, 2: 1, 3: 1})
-    dots = random.maybe(random.randint(10, 18), wear)
-    is_dotted, is_stencil = random.chance(0.4), random.chance(wear / 2)
+    dots = random.maybe(random.randint(10, 18), dotting)
+    is_dotted, is_stencil = random.chance(0.4), random.chance(dotting / 2)
 
     has_old_figures, point_rise = random.chance(0.07), random.uniform(0.35, 0.8)
+    loss = random.uniform(0.3, 0.6)
 
     def altered(character: str, glyph: Glyph) -> Glyph:
         if character == "·" and (point := face.glyph(".")):
             narrow = point._replace(left=1, advance=point.ink.shape[1] + 2)
             return (narrow if tracking < 0 else point).moved(-round(point_rise * HEIGHT))
+        if is_worn and character.isalnum() and character.isascii():
+            glyph = _worn(glyph, loss, random)
         return _old_style(character, glyph) if has_old_figures else glyph
 
     def draw(text: str) -> Lettering:
@@ -148,6 +153,17 @@ def printed_style(font: Path, random: Sampler, wear: float = 0.1, width: float =
         return line.slanted(lean) if lean else line
 
     return draw
+
+
+def _worn(glyph: Glyph, loss: float, random: Sampler) -> Glyph:
+    """Old type, or a scan's threshold, keeps the stems and breaks the hairlines.
+
+    Ink is lost where, once blurred, it is fainter than about `loss` of the darkest.
+    """
+    soft = cv2.GaussianBlur(glyph.ink, (0, 0), 1.1, borderType=cv2.BORDER_CONSTANT)
+    least = loss + 0.09 * smooth_noise(soft.shape, random.uniform(3, 8), random)
+    kept = (0.5 + 4 * (soft / max(1, int(soft.max())) - least)).clip(0, 1)
+    return glyph._replace(ink=cv2.convertScaleAbs(kept, alpha=255))
 
 
 def _old_style(character: str, glyph: Glyph) -> Glyph:

@@ -117,13 +117,14 @@ def on_a_desk(author: Author) -> Scene:
 
 
 def single_line(author: Author) -> Scene:
-    """Cropped closely, as from a form or a cheque. A fifth are one character."""
+    """Cropped closely, as from a form or a cheque. A quarter are one character."""
     random, texts = author.random, author.texts
     topics: dict[Topic, float] = {
         texts.numeric_topic(): 5,
         texts.punctuated: 1.8,
-        texts.digit: 1.6,
-        texts.lone: 0.5,
+        texts.digit: 2.6,
+        texts.lone: 0.8,
+        texts.foreign: 0.8,
         texts.topic(): 2,
         lambda: texts.line(12): 1.5,
     }
@@ -290,7 +291,7 @@ def bare_paper(author: Author) -> Scene:
     if random.chance(0.4):
         scene.ink = scene.paper * random.uniform(0.5, 0.9)
         random.choice([paper.add_flecks, paper.add_creases])(scene, author.height, random)
-    if random.chance(0.3):
-        levels = np.arange(0, scene.height, author.height * random.uniform(0.8, 2))
+    if random.chance(0.45):
+        levels = np.arange(0, scene.height, author.height * random.uniform(0.8, 3))
         paper.add_rules(scene, [(0, y, scene.width, y) for y in levels], author.height, random)
     return scene

@@ -4,13 +4,12 @@ from dataclasses import replace
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 
 from charrec.synth import paper
 from charrec.synth.author import Author
 from charrec.synth.lettering import Lettering, Style
-from charrec.synth.sampler import Sampler, smooth_noise
+from charrec.synth.sampler import Sampler
 from charrec.synth.scene import Scene, TrueCell, TrueLine, joined
 from charrec.synth.texts import Topic
 
@@ -54,6 +53,17 @@ def table(author: Author) -> Scene:
     return scene
 
 
+def empty_grid(author: Author) -> Scene:
+    """Boxes that nobody has filled in. They must not be read as large characters, or as zeros."""
+    random, height = author.random, author.height
+    sides = height * random.uniform(1, 2.5) * np.array([random.choice([1, 1, 2, 4]), 1])
+    margin = height * random.uniform(0.2, 2)
+    xs, ys = ((margin + side * np.arange(random.randint(2, 6))).tolist() for side in sides)
+    scene = author.sheet(xs[-1] + margin, ys[-1] + margin)
+    _rule(author, scene, xs, ys, must_rule=True)
+    return scene
+
+
 def _grid_columns(author: Author, rows: int) -> list[_Column]:
     """One character or a small number in each box, as in a puzzle or a list of marks."""
     random, texts, style = author.random, author.texts, author.style()
@@ -74,8 +84,8 @@ def _grid_columns(author: Author, rows: int) -> list[_Column]:
 def _columns(author: Author, rows: int, square: float) -> list[_Column]:
     random, texts, printed = author.random, author.texts, author.damaged(author.typeface())
     hand = author.damaged(author.hand(pitch=square)) if author.is_by_hand else printed
-    if author.is_by_hand and random.chance(0.3):
-        hand = _in_pencil(hand, random)
+    if author.is_by_hand and random.chance(0.2):
+        hand = author.in_pencil(hand)
     measurements, align = texts.measurements(), random.choice([0, 0.5, 0.5, 1])
     has_header, has_printed_columns = random.chance(0.3), random.chance(0.3)
     columns = []
@@ -106,18 +116,6 @@ def _placeholder(style: Style, random: Sampler) -> Lettering:
     if line.text == '"':
         return replace(line, middle=line.middle - random.uniform(0.1, 0.35) * line.height)
     return line.widened(random.log_uniform(1, 3)) if line.text == "-" else line
-
-
-def _in_pencil(style: Style, random: Sampler) -> Style:
-    """Grainy, since graphite catches only the ridges of the paper."""
-    grain = random.uniform(0.15, 0.35)
-
-    def draw(text: str) -> Lettering:
-        line = style(text)
-        cover = (0.75 + grain * smooth_noise(line.ink.shape, 2.5, random)).clip(0.1, 1)
-        return replace(line, ink=cv2.convertScaleAbs(line.ink * cover))
-
-    return draw
 
 
 def _rule(author: Author, scene: Scene, xs: list[float], ys: list[float], must_rule: bool) -> None:
