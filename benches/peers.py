@@ -1,5 +1,9 @@
 """Other readers, where they are installed, each on one thread."""
 
+import os
+import shutil
+import subprocess
+
 import numpy as np
 import pytest
 from PIL import Image, ImageOps
@@ -21,3 +25,14 @@ def rapidocr():
         return " ".join(engine(pixels[..., ::-1], use_det=finds, use_cls=False).txts or ())
 
     return read
+
+
+def tesseract(path):
+    """The text of a page, by the whole command with its default settings."""
+    if not shutil.which("tesseract"):
+        pytest.skip("needs tesseract on the path")
+    environment = os.environ | {"OMP_THREAD_LIMIT": "1"}
+    done = subprocess.run(
+        ["tesseract", path, "-"], env=environment, capture_output=True, check=True
+    )
+    return done.stdout.decode()

@@ -180,7 +180,7 @@ def test_teaching_from_the_least_sure_cells(report, tmp_path):
             tab.goto(server.address)
             started = time.perf_counter()
             tab.get_by_role("button", name="Teach the reader").click()
-            said = tab.locator("#message").get_by_text("held back").inner_text(timeout=120_000)
+            said = tab.locator("#message").get_by_text("had not learnt").inner_text(timeout=120_000)
             settled(server.address)
             seconds = time.perf_counter() - started
             what = f"teaching, and reading {pages} pages again"

@@ -80,7 +80,7 @@ def test_the_wide_draw_of_pages(report):
             beside=beside,
         )
     report_doubt(report, readings, pages)
-    for what, measure, target in (("median page", np.median, 20), ("all pages", np.sum, 12)):
+    for what, measure, target in (("median page", np.median, 40), ("all pages", np.sum, 35)):
         ours, theirs = measure(seconds), measure(peers_seconds)
         report(
             f"pages-2: speed, {what}",
@@ -102,6 +102,15 @@ def test_the_harder_draw_of_pages(report, kind, target):
     beside = f"{score.characters:,} characters on {len(pages)} pages"
     report(
         f"pages-3: {kind}", 100 * (1 - score.character_error), "%", at_least=target, beside=beside
+    )
+
+
+def test_two_columns_of_prose(report):
+    pages = [page for page in pages_of("pages-3", "document") if "columns" in page["hard"]]
+    score = character_score((charrec.read(page["path"]).text, page["text"]) for page in pages)
+    beside = f"{score.characters:,} characters on {len(pages)} pages"
+    report(
+        "pages-3: two columns", 100 * (1 - score.character_error), "%", at_least=98, beside=beside
     )
 
 
@@ -207,7 +216,7 @@ def test_whole_commands(report, tmp_path):
         "read: memory, 13-megapixel PNG",
         cost_of("read", outside("pages/lt10.png")).megabytes,
         " MB",
-        at_most=300,
+        at_most=250,
     )
     cost = cost_of("inspect", "phone.jpg", cwd=tmp_path, rounds=2)
     report("inspect: 13-megapixel photo", cost.seconds, " s", at_most=3)

@@ -7,6 +7,7 @@ from PIL import Image, ImageChops, ImageDraw
 from charrec.data.images.pages import PageImage
 from charrec.layout.tables import cells, mended, tables_in, values_of_grids
 from charrec.layout.tables.geometry import CellGrid
+from charrec.layout.tables.ink import Ink, Sides
 from charrec.layout.tables.rectifier import Rectifier
 from charrec.ocr.reader import Reader
 from tests.drawings import face_of, table_picture
@@ -98,6 +99,17 @@ def test_a_value_that_is_struck_out_is_doubtful(seed):
     table = sheet.read()
     assert all(row[0].doubtful for row in table.rows[1:])
     assert [row[1].intact for row in sheet.values.rows[1:]] == [1, 1, 1]
+
+
+@pytest.mark.parametrize("font", ["DejaVuSans.ttf", "DejaVuSans-Bold.ttf", "STIXGeneral.ttf"])
+@pytest.mark.parametrize("size", range(18, 40, 3))
+def test_the_bar_of_a_four_does_not_strike_it_out(font, size):
+    picture, corners = Image.new("L", (80, 80), 255), np.dstack(np.meshgrid([0.0, 80], [0.0, 80]))
+    draw, face = ImageDraw.Draw(picture), face_of(font, size)
+    draw.text((25, 20), "4", 0, face)
+    sides = Sides(*draw.textbbox((25, 20), "4", face))
+    grid = CellGrid(corners, {}, np.ones((1, 1)), (np.zeros(2, bool),) * 2, sides.height, False)
+    assert not Ink(np.asarray(picture), grid, Rectifier(corners)).is_struck(sides, "4")
 
 
 @pytest.mark.parametrize("is_ruled", [True, False])

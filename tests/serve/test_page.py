@@ -12,7 +12,17 @@ from PIL import Image, ImageDraw
 from playwright.sync_api import expect
 
 import charrec
-from tests.browser import chromium, correct, drag, fetch, save_tables, serving, settled, wait_until
+from tests.browser import (
+    chromium,
+    correct,
+    drag,
+    fetch,
+    remove,
+    save_tables,
+    serving,
+    settled,
+    wait_until,
+)
 from tests.drawings import face_of, table_picture, typeset
 from tests.forms import filled
 
@@ -458,6 +468,21 @@ def test_a_form_of_two_pages_with_ticks_and_choices_is_made(tab):
         tab.click("#undo-form")
         tab.get_by_role("button", name="Save form.toml").click()
         expect(tab.locator("#message")).to_contain_text("Saved")
+        tab.get_by_role("link", name="Read and check").click()
+        tab.get_by_label("Read as").select_option("form")
+        tab.get_by_role("button", name="Read again").click()
+        expect(tab.locator("#faults")).to_contain_text("3.png: the form's page 1 is missing")
+        tab.locator("#pages").select_option("3")
+        values = tab.locator("#result td")
+        for index, typed, kept in ((0, "N", "no"), (1, "<, 2", "2, <b>coffee"), (0, "maybe", "no")):
+            values.nth(index).click()
+            tab.locator("#text").fill(typed)
+            tab.locator("#text").blur()
+            expect(values.nth(index)).to_have_text(kept)
+        expect(tab.locator("#faults")).to_contain_text("a tick box is yes or no")
+        assert not list(server.workspace.corrections().glob("*.png"))
+        remove(server.address, 3)
+        assert not settled(server.address)["notices"]
     filled(amount="12.50").save("both.pdf", save_all=True, append_images=[order_page("Tea")])
     fields = charrec.read_form("both.pdf", "work/forms/order/form.toml")
     texts = {name: one.text for name, one in fields.items()}

@@ -156,9 +156,9 @@ def test_a_series_is_mended_and_no_correction_is_lost(server):
         ["1472"],
         ["15"],
     ]
-    assert "'720'" in fetch(server.address, "pages/2")["notes"][0]
+    assert "'720' for '72'" in settled(server.address)["notices"][0]
     parted = mend(server, "add", point=[190, 180], is_for_series=True)
-    assert texts(server) == before
+    assert (texts(server), settled(server.address)["notices"]) == (before, [])
     correct(server.address, 1, 3, "306")
     for one in (parted, joined):
         tell(server.address, f"undo/{one['action']}")
@@ -173,6 +173,41 @@ def test_a_new_reading_keeps_corrections_and_a_mended_grid(server):
     tell(server.address, "again", {"kind": "form", "form": "levels"})
     assert not settled(server.address)["notices"]
     assert [one["text"] for one in fetch(server.address, "series/0/0")] == ["305", "720", ""]
+
+
+def test_the_export_stays_one_table_until_a_form_is_read_and_once_that_is_undone(server):
+    stacked = ask(server.address, "api/export.csv").content
+    columns = [{"name": "day"}, {"name": "level"}]
+    tell(server.address, "forms", {"name": "levels", "fields": [{"name": "t", "columns": columns}]})
+    tell(server.address, "settings", {"kind": "form", "form": "levels"}, "PUT")
+    assert ask(server.address, "api/export.csv").content == stacked
+    again = tell(server.address, "again", {"kind": "form", "form": "levels"})
+    assert settled(server.address)["settings"]["kind"] == "form"
+    tell(server.address, f"undo/{again['action']}")
+    assert settled(server.address)["settings"]["kind"] == "stack"
+    assert ask(server.address, "api/export.csv").content == stacked
+
+
+def test_named_columns_keep_the_vote_of_a_stack_and_the_correction_of_a_merged_cell():
+    rows = [["Day", "Level", "Rain", "Wind"], *([str(12 + n), "305", "48", "7"] for n in range(5))]
+    for name in "ab":
+        table_picture([*rows, ["17", "broken", None, None]]).save(f"{name}.png")
+        rows[1][1] = "306"
+    # The last column is blank on this page, and its rule has faded.
+    faded = table_picture([[*row[:3], None] for row in rows])
+    faded.save("c.png")
+    columns = [{"name": name} for name in ("day", "level", "rain", "wind")]
+    form = {"name": "levels", "fields": [{"name": "t", "columns": columns}]}
+    with serving("a.png", "b.png", "c.png", folder="stack", settings=STACK) as server:
+        settled(server.address)
+        assert server.workspace.saved(3).vote
+        assert server.workspace.saved(1).page.tables[0].rows[6][1].span == (1, 3)
+        correct(server.address, 1, 6 * 4 + 1, "gone")
+        tell(server.address, "forms", form)
+        tell(server.address, "again", {"kind": "form", "form": "levels"})
+        assert not settled(server.address)["notices"]
+        first, _, last = (one["t"] for one in server.workspace.document().forms)
+    assert (first.texts[-1], last.misfit) == (["17", "gone", "", ""], "")
 
 
 def test_mending_lifts_the_doubt_about_a_column_but_not_that_about_a_row(server, monkeypatch):

@@ -48,6 +48,11 @@ class PageReader:
         """What it reads beside the pages."""
         return self._form_reader.form.files if self._form_reader else ()
 
+    @property
+    def choices(self) -> dict[str, tuple[str, ...]]:
+        """As `Form.choices`."""
+        return self._form_reader.form.choices if self._form_reader else {}
+
     def __call__(self, place: Place, image: PageImage) -> Page:
         content, is_largest_only = self._content(image), self._reader.keeps_largest
         width, height = (round(side * image.scale) for side in image.picture.size)

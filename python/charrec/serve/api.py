@@ -18,7 +18,7 @@ from starlette.routing import Route
 
 from charrec import files
 from charrec.document.text import Reading
-from charrec.errors import CharrecError, DataError, LimitError
+from charrec.errors import CharrecError, DataError, LimitError, listing
 from charrec.reading import Box, PageImage, Reader
 from charrec.serve import grids, pad
 from charrec.serve.corrections import crop
@@ -109,7 +109,7 @@ class _Api:
                 }
                 for n, one in workspace.entries().items()
             ],
-            "notices": self._inbox.notices,
+            "notices": [*self._inbox.notices, *workspace.warnings()],
             "models": list(workspace.choices.models()),
             "pad_models": pad.models_in(workspace),
             "forms": list(workspace.choices.forms()),
@@ -142,7 +142,7 @@ class _Api:
 
     def read_again(self, request: Request, body: bytes) -> Any:
         self._workspace.choices.choose(settings := _decoded(body, Settings))
-        action, earlier = self._history.begin()
+        action, earlier = self._history.begin(changes_settings=True)
         self._inbox.read_again(settings, earlier)
         return {"action": action}
 
@@ -208,7 +208,7 @@ class _Api:
                 with self._workspace.editing(number) as saved:
                     for change in changes:
                         _apply(change, saved)
-            except StaleError as error:
+            except (StaleError, DataError) as error:
                 refusals[number] = printable(error)
             self._workspace.keep_corrections_soon(number)
         return refusals
@@ -238,13 +238,14 @@ class _Api:
         self._check_idle()
         choices = self._workspace.choices
         adaptation = self._teacher.run(partial(learn, self._workspace))
+        summary = adaptation.trial.summary("of your checked values, which it had not learnt")
         if adaptation.trial.is_worse:
-            raise DataError(f"{adaptation.trial.summary()} The reader stays as it was.")
+            raise DataError(f"{summary} The reader stays as it was.")
         adaptation.model.save(path := self._workspace.new_path("models/reader-{}.charrec"))
-        action, earlier = self._history.begin(choices.settings.model)
-        choices.choose_model(path.name)
+        action, earlier = self._history.begin(changes_settings=True)
+        choices.choose(msgspec.structs.replace(choices.settings, model=path.name))
         self._inbox.read_as_taught(path.name, earlier)
-        return {"action": action, "model": path.name, "summary": adaptation.trial.summary()}
+        return {"action": action, "model": path.name, "summary": summary}
 
     def draw(self, request: Request, body: bytes) -> Any:
         models = self._workspace.choices.models()
@@ -351,7 +352,18 @@ def _apply(change: _Correction, saved: SavedPage) -> None:
     if (_tidy(element.text), element.checked) not in seen:
         raise StaleError(f"another tab has made it {element.text!r} meanwhile")
     text = _tidy(change.text) if change.checked else None
+    if text is not None and (choices := saved.choices_of(element)):
+        _check_marks(text, choices)
     saved.page = saved.page.corrected(change.index, text)
+
+
+def _check_marks(text: str, choices: tuple[str, ...]) -> None:
+    from charrec.layout.forms.form import TICK_TEXTS
+
+    if choices == TICK_TEXTS and text not in choices:
+        raise DataError("a tick box is yes or no")
+    if text and not set(text.split(", ")) <= set(map(_tidy, choices)):
+        raise DataError(f"its choices are {listing(choices)}")
 
 
 def _tidy(text: str) -> str:

@@ -36,17 +36,19 @@ def carried(old: SavedPage, new: SavedPage) -> SavedPage:
 def with_changes_doubted(old: Page, new: Page) -> Page:
     """Where two readers disagree, one is wrong. The old text becomes the first alternative.
 
-    A word that the new reading has lost comes back, as doubtful.
+    A word that the new reading has lost comes back, as doubtful. A sure value on which both agree
+    stays as it was.
     """
     earlier, later = old.elements, list(new.elements)
     old_boxes, new_boxes = _boxes(earlier), _boxes(later)
     for index, element in enumerate(later):
         twin = _twin(element.box, earlier, old_boxes)
-        if element.checked or element.text == (twin.text if twin else ""):
-            continue
-        rival = {twin.text: twin.confidence} if twin and twin.text else {}
-        alternatives = tuple((rival | dict(element.alternatives)).items())
-        later[index] = replace(element, doubtful=True, alternatives=alternatives)
+        if element.text != (twin.text if twin else ""):
+            rival = {twin.text: twin.confidence} if twin and twin.text else {}
+            alternatives = tuple((rival | dict(element.alternatives)).items())
+            later[index] = replace(element, doubtful=True, alternatives=alternatives)
+        elif len(earlier) == len(later) and twin is earlier[index] and _is_sure(twin):
+            later[index] = twin
     new = new.with_elements(later)
     for word in old.words:
         if isinstance(new.content, Reading) and not _twin(word.box, later, new_boxes):
@@ -60,6 +62,10 @@ def overlaps(box: Box, boxes: Floats) -> tuple[Floats, Floats]:
     shared, areas = sides.clip(0).prod(axis=1), (boxes[:, 2:] - boxes[:, :2]).prod(axis=1)
     area = max(1, (box.right - box.left) * (box.bottom - box.top))
     return shared / (areas + area - shared), shared / areas.clip(1, area)
+
+
+def _is_sure(element: Element) -> bool:
+    return not (element.doubtful or element.checked)
 
 
 def _boxes(elements: Sequence[Element]) -> Floats:

@@ -25,7 +25,6 @@ from charrec.serve.intake import Intake, Match, Source, forget_removals, with_ow
 from charrec.serve.saved import Origin, SavedPage
 from charrec.serve.settings import Settings, version_of
 from charrec.serve.uploads import Upload
-from charrec.serve.view import unplaced_notes
 from charrec.serve.workspace import Snapshot, StaleError, Workspace
 from charrec.text import printable
 
@@ -177,7 +176,9 @@ class Inbox:
             return
         reader = self._workspace.choices.page_reader(settings)
         new, jpeg = _read(reader, settings, saved.origin, self._image(number))
-        new.grids = saved.grids
+        new.grids, new.vote = saved.grids, saved.vote
+        if new.vote and any(table.misfit for table in new.page.fields.tables.values()):
+            new.page = self._as_voted(number, new)
         earlier.append(self._renew(number, new, jpeg if new.page.content.turned else None))
         self._is_vote_due = True
 
@@ -189,9 +190,9 @@ class Inbox:
         from charrec.reading.stacks import outvoted
 
         pages = {
-            Place(number, origin.name, origin.page, origin.pages): cells.page
-            for number, (_, origin, *_, cells) in self._workspace.entries().items()
-            if cells
+            Place(number, one.origin.name, one.origin.page, one.origin.pages): one.cells.page
+            for number, one in self._workspace.entries().items()
+            if one.cells
         }
         for place, votes in outvoted(pages).items():
             if self._is_closed:
@@ -200,15 +201,27 @@ class Inbox:
                 if not (saved := self._workspace.saved(number := place.source)).grids:
                     reader = self._workspace.choices.page_reader(saved.settings)
                     page = reader.mended(saved.page, self._image(number), votes)
-                    self._renew(number, replace(saved, page=page))
+                    vote = tuple(next(iter(votes.values())))
+                    self._renew(number, replace(saved, page=page, vote=vote))
+
+    def _as_voted(self, number: int, saved: SavedPage) -> Page:
+        """A form's columns may have been named on the grid that a stack had voted for."""
+        from charrec.layout.tables import values_in
+
+        choices = self._workspace.choices
+        reader = choices.reader(saved.settings)
+        analysis = reader.analyse(self._image(number), may_turn=False)
+        found = values_in(reader, analysis, saved.vote)
+        return choices.page_reader(saved.settings).with_tables(saved.page, analysis, found)
 
     def _on_grids(self, number: int, saved: SavedPage, settings: Settings) -> SavedPage:
         choices, picture = self._workspace.choices, self._workspace.picture(number)
         reader = choices.reader(settings)
         analysis = self._analyse(reader, number, version_of(picture))
         found = grids.read_between(reader, analysis, saved.grids)
-        page = choices.page_reader(settings).with_tables(saved.page, analysis, found)
-        return replace(saved, page=page, settings=settings)
+        page_reader = choices.page_reader(settings)
+        page = page_reader.with_tables(saved.page, analysis, found)
+        return replace(saved, page=page, settings=settings, choices=page_reader.choices)
 
     def _analysis(self, reader: Reader, number: int, version: int) -> Analysis:
         return reader.analyse(self._image(number))
@@ -223,8 +236,6 @@ class Inbox:
         if (untaught := self._untaught.get(number)) and not jpeg:
             new = replace(new, page=with_changes_doubted(untaught, new.page))
         snapshot = self._workspace.renew(number, new, jpeg)
-        for note in unplaced_notes(self._workspace.saved(number)):
-            self._notify(f"{new.origin.title}: {note}")
         self._workspace.crops(number)
         self._workspace.keep_corrections_soon(number)
         return snapshot
@@ -236,4 +247,5 @@ def _read(
     page = reader(Place(0, origin.name, origin.page, origin.pages), image)
     picture, jpeg = image.turned(page.content.turned).picture, io.BytesIO()
     picture.save(jpeg, "JPEG", quality=93, subsampling=0)
-    return SavedPage(origin, page, picture.size, image.scale, settings=settings), jpeg.getvalue()
+    saved = SavedPage(origin, page, picture.size, image.scale, settings=settings)
+    return replace(saved, choices=reader.choices), jpeg.getvalue()

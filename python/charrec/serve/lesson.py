@@ -60,7 +60,7 @@ def _places(workspace: Workspace) -> Iterator[_Place]:
     for number, entry in workspace.entries().items():
         saved = entry.cells or workspace.saved(number)
         for element in saved.page.elements:
-            if not saved.may_be_mark(element):
+            if not saved.choices_of(element):
                 yield _Place(number, saved.pixel_box(element), element)
 
 

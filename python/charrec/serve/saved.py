@@ -9,6 +9,7 @@ from msgspec import Struct
 from charrec.document.box import Box
 from charrec.document.element import Element
 from charrec.document.page import Page, page_title
+from charrec.errors import listing
 from charrec.serve.settings import Settings
 
 Kind = Literal["lines", "table", "form"]
@@ -71,14 +72,31 @@ class SavedPage:
     """Those of all its tables, once a user has mended one. Every later reading keeps to them."""
     unplaced: tuple[Correction, ...] = ()
     """Made on an earlier reading, where this one has no word or cell."""
+    vote: tuple[float, ...] = ()
+    """Where the other pages of its stack have their separators, if they have outvoted it."""
+    choices: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    """For each of a form's fields of tick boxes, the words of which its text is made."""
 
     def pixel_box(self, element: Element) -> Box:
         return Box.scaled(element.box, 1 / self.scale)
 
-    def may_be_mark(self, element: Element) -> bool:
-        """The text of tick boxes, such as yes, is written nowhere, so it teaches nothing."""
-        is_form = self.settings.kind == "form" and bool(self.settings.form)
-        return is_form and not element.characters
+    def choices_of(self, element: Element) -> tuple[str, ...]:
+        """Only tick boxes have any. Their text is written nowhere, so it teaches nothing."""
+        fields = self.page.fields
+        return next((own for name, own in self.choices.items() if fields.get(name) is element), ())
+
+    def unplaced_notes(self) -> list[str]:
+        texts = [
+            f"{one.text!r} for {one.read!r}"
+            for one in self.unplaced
+            if one.is_added or one.text != one.read
+        ]
+        if not texts:
+            return []
+        return [
+            f"these corrections have no place in the new reading, and are not exported: "
+            f"{listing(texts)}. They return if it is undone"
+        ]
 
     def encode(self) -> bytes:
         return msgspec.json.encode(vars(self) | {"page": self.page.to_dict()})
@@ -105,3 +123,5 @@ class _Stored(Struct):
     settings: Settings = Settings()
     grids: tuple[Corners, ...] = ()
     unplaced: tuple[Correction, ...] = ()
+    vote: tuple[float, ...] = ()
+    choices: dict[str, tuple[str, ...]] = {}

@@ -53,9 +53,6 @@ class Choices:
         self._stored.settings = settings
         files.write(self._folder / _FILE, msgspec.json.encode(self._stored))
 
-    def choose_model(self, model: str) -> None:
-        self.choose(msgspec.structs.replace(self.settings, model=model))
-
     def choose_with_paths(self, settings: Settings) -> None:
         """Its model and form are absolute paths, which the page offers from now on."""
         stored = self._stored

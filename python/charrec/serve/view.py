@@ -8,7 +8,6 @@ from charrec.document.fields import Fields
 from charrec.document.page import Page
 from charrec.document.table import Table
 from charrec.document.text import Reading
-from charrec.errors import listing
 from charrec.model.reader import UNKNOWN
 from charrec.serve.saved import Kind, SavedPage
 
@@ -28,7 +27,7 @@ def view_of(saved: SavedPage) -> dict[str, Any]:
         "origin": saved.origin,
         "kind": kind_of(saved.page),
         "size": saved.size,
-        "notes": [*unplaced_notes(saved), *saved.page.notes],
+        "notes": [*saved.unplaced_notes(), *saved.page.notes],
         "revision": saved.revision,
         "items": [value_of(saved, element) for element in saved.page.elements],
         "blocks": [
@@ -54,25 +53,17 @@ def kind_of(page: Page) -> Kind:
 
 def value_of(saved: SavedPage, element: Element) -> dict[str, Any]:
     """Its doubt is as it was read, so that undoing a check shows that again."""
-    read = element.as_read or element
+    read, choices = element.as_read or element, saved.choices_of(element)
+    others = dict.fromkeys([*dict(element.alternatives), *choices])
     return {
         "text": element.text,
         "checked": element.checked,
         "confidence": read.confidence,
         "doubtful": read.doubtful,
-        "alternatives": [text for text, _ in element.alternatives if UNKNOWN not in text],
+        "alternatives": [text for text in others if UNKNOWN not in text and text != read.text],
+        "choices": choices,
         "box": saved.pixel_box(element),
     }
-
-
-def unplaced_notes(saved: SavedPage) -> list[str]:
-    texts = [repr(one.text) for one in saved.unplaced if one.is_added or one.text != one.read]
-    if not texts:
-        return []
-    return [
-        f"these corrections have no place in the new reading, and are not exported: "
-        f"{listing(texts)}. They return if it is undone"
-    ]
 
 
 def blocks_of(page: Page) -> list[Block]:

@@ -20,6 +20,7 @@ from PIL import Image
 from charrec import files
 from charrec.document import Document
 from charrec.document.box import Box
+from charrec.document.forms import joined
 from charrec.document.table import Tables
 from charrec.document.text import Reading
 from charrec.errors import CharrecError, FileError, naming, parsing
@@ -60,6 +61,7 @@ class Entry(NamedTuple):
     """Someone has checked, added or mended something on it."""
     cells: SavedPage | None
     """The page itself if it holds tables or fields, for the view by column."""
+    warnings: list[str]
 
 
 class Snapshot(NamedTuple):
@@ -112,9 +114,23 @@ class Workspace:
     @property
     def is_stacked(self) -> bool:
         """Whether the export joins the tables. That would drop pages that were read otherwise."""
-        contents = [one.cells and one.cells.page.content for one in self.entries().values()]
-        are_tables = bool(contents) and all(isinstance(one, Tables) for one in contents)
-        return are_tables and self.choices.settings.kind == "stack"
+        pages = [one.cells for one in self.entries().values()]
+        kinds = {one.settings.kind for one in pages if one and isinstance(one.page.content, Tables)}
+        are_tables = all(one and isinstance(one.page.content, Tables) for one in pages)
+        kind = self.choices.settings.kind
+        # To choose a form or text changes nothing until the pages are read again.
+        is_wanted = kind == "stack" or (kind != "table" and kinds == {"stack"})
+        return bool(pages) and are_tables and is_wanted
+
+    def warnings(self) -> list[str]:
+        """What is amiss in the batch as it is now: corrections that are not exported, and forms
+        whose pages are missing or out of order."""
+        entries = self.entries().values()
+        notes = [(one.origin.title, note) for one in entries for note in one.warnings]
+        parts = (one.cells.page for one in entries if one.cells and one.cells.page.fields.part)
+        forms = joined(replace(page, notes=()) for page in parts)
+        notes += [(form.title, note) for form in forms for note in form.notes]
+        return [f"{title}: {note}" for title, note in notes]
 
     def document(self) -> Document:
         """The whole batch, with its corrections."""
@@ -257,7 +273,7 @@ class Workspace:
             saved = self.saved(number)
             with Image.open(self._picture_path(number), formats=["JPEG"]) as picture:
                 for index, element in enumerate(saved.page.elements):
-                    is_sample = element.checked and not saved.may_be_mark(element)
+                    is_sample = element.checked and not saved.choices_of(element)
                     text = element.text.strip() if is_sample else ""
                     if (sample := self._sample(number, index)).agrees_with(text):
                         continue
@@ -353,5 +369,7 @@ def _entry(saved: SavedPage, state: State) -> Entry:
     if state is not State.REMOVED and not isinstance(content, Reading):
         light = content.without_characters() if isinstance(content, Tables) else content
         cells = replace(saved, page=replace(saved.page, content=light))
-    origin, revision = saved.origin, saved.revision
-    return Entry(state, origin, revision, doubts, len(errors), sum(errors), has_work, cells)
+    origin, revision, warnings = saved.origin, saved.revision, saved.unplaced_notes()
+    return Entry(
+        state, origin, revision, doubts, len(errors), sum(errors), has_work, cells, warnings
+    )

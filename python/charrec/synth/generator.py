@@ -30,9 +30,9 @@ LAYOUTS: dict[Layout, float] = {
     documents.no_text: 3,
     documents.round_things: 1,
     documents.bare_paper: 4,
-    devices.display: 36,
-    devices.counter: 7,
-    devices.plate: 22,
+    devices.display: 48,
+    devices.counter: 9,
+    devices.plate: 26,
 }
 # Layouts that are always photographed, and never copied, faxed or shown on a screen.
 _DEVICES = (devices.display, devices.counter, devices.plate)

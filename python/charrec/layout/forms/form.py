@@ -14,6 +14,7 @@ from charrec.layout.forms.checks import check_named
 from charrec.layout.forms.constraints import Constraints
 from charrec.ocr.patterns import Pattern
 
+TICK_TEXTS = ("yes", "no")
 _MIN_SIDE = 4
 _OWN_COLUMNS = ("file", "page", "doubtful")
 _Sides = tuple[float, float, float, float]
@@ -59,6 +60,12 @@ class Form(NamedTuple):
     def reference(self) -> PageImage | None:
         """Of its first page."""
         return next(iter(self.references), None)
+
+    @property
+    def choices(self) -> dict[str, tuple[str, ...]]:
+        """For each field of tick boxes, the words of which its text is made."""
+        marks = {name: one for name, one in self.fields.items() if isinstance(one, MarkField)}
+        return {name: field.names or TICK_TEXTS for name, field in marks.items()}
 
     def fields_on(self, page: int) -> dict[str, AnyField]:
         return {name: field for name, field in self.fields.items() if self.pages[name] == page}

@@ -6,7 +6,7 @@ from itertools import compress
 from charrec.arrays import Grey
 from charrec.document.box import Box
 from charrec.layout.forms.alignment import Reference
-from charrec.layout.forms.form import MarkField
+from charrec.layout.forms.form import TICK_TEXTS, MarkField
 from charrec.layout.forms.patch import Area, overhang
 from charrec.layout.forms.placement import Place
 from charrec.layout.forms.tick_box import State, TickBox
@@ -73,5 +73,5 @@ def value_of(field: MarkField, states: Sequence[State]) -> Value:
 
 def _text(field: MarkField, marks: Sequence[bool]) -> str:
     if not field.names:
-        return "yes" if marks[0] else "no"
+        return TICK_TEXTS[not marks[0]]
     return ", ".join(compress(field.names, marks))

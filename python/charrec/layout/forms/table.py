@@ -1,6 +1,7 @@
 """Reads a field that is a table, with named columns."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -64,8 +65,10 @@ class TableReader:
             body = [[value.if_intact(0 if misfit else intact) for value in row] for row in body]
             # A column that the page lacks is given no width.
             xs = np.arange(len(self._columns) + 1).clip(max=len(table.rows[0]))
-            cells = TableValues(body, table.corners[start:, xs], {}).calibrated(calibrator).rows
-            rows += [[row[x] for x in kept] for row in cells]
+            # A merged cell keeps its box, but no span, since a column of it may be skipped.
+            spans = {} if misfit else {(y - start, x): one for (y, x), one in table.spans.items()}
+            cells = TableValues(body, table.corners[start:, xs], spans).calibrated(calibrator).rows
+            rows += [[replace(row[x], span=(1, 1)) for x in kept] for row in cells]
         others = (one for one in found if not any(one is part[0] for part in chosen))
         left_out = [line for one in found for line in one.left_out]
         left_out += [" ".join(filter(None, row)) for one in others for row in one.texts if any(row)]

@@ -155,7 +155,7 @@ def _is_struck(ink: Ink, characters: Sequence[Placed]) -> bool:
         return False
     lefts, tops, rights, bottoms = zip(*(one.sides for one in characters), strict=True)
     sides = Sides(min(lefts), min(tops), max(rights), max(bottoms))
-    return ink.is_struck(sides, len(characters) == 1)
+    return ink.is_struck(sides, "".join(one.token.text for one in characters))
 
 
 def _is_writing(mark: Mark, is_alone: bool) -> bool:

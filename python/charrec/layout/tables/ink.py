@@ -32,6 +32,8 @@ _LEADER_DOTS = 5
 _STRIKE_DEPTH = 0.4
 # Through a single character it must be this dark, since a fainter bar is often that of a 7.
 _LONE_STRIKE_DEPTH = 0.6
+# The characters whose own bar stands out a little at both sides.
+_BARRED = "4ft"
 
 
 class Sides(NamedTuple):
@@ -94,11 +96,12 @@ class Ink:
         self.leaders = self._leaders(is_clear)
         """Around each row of dots."""
 
-    def is_struck(self, text: Sides, is_one_character: bool) -> bool:
+    def is_struck(self, text: Sides, spelling: str) -> bool:
         """Whether a level line runs through the middle of a text, and ends with it.
 
         It must stand out at both sides of a single character, which may have a bar of its own.
         """
+        is_one_character = len(spelling) == 1
         left, top, right, bottom = (max(0, round(side / self._shrink)) for side in text)
         reach, inset = bottom - top, max(1, round((bottom - top) * _SPECK / 2))
         start = max(0, left - reach)
@@ -117,7 +120,8 @@ class Ink:
         others = is_dark[np.abs(np.arange(len(own)) - row) > inset, left - start : right - start]
         inked = np.flatnonzero(others.any(axis=0)) + left
         first, last = before.max(initial=start) + 1, after.min(initial=right + reach) - 1
-        return len(inked) > 0 and bool(min(inked[0] - first, last - inked[-1]) >= inset)
+        least = 2 * inset + 1 if spelling in _BARRED else inset
+        return len(inked) > 0 and bool(min(inked[0] - first, last - inked[-1]) >= least)
 
     def _marks(
         self, is_ink: Flags, is_clear: Flags, in_row_rule: Flags, in_column_rule: Flags

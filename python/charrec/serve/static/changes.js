@@ -12,6 +12,18 @@ export let unsaved = 0;
 
 export const valueOf = ({ text, checked }) => ({ text, checked });
 
+/** What was typed, without its margins. For tick boxes, the first letters of a choice stand for it. */
+export function completed({ choices }, typed) {
+  if (!choices?.length) return typed.trim();
+  const starts = choices.includes(typed.trim()) ? [typed] : typed.split(",");
+  const whole = (start) => {
+    const fitting = choices.filter((one) => one.toLowerCase().startsWith(start.toLowerCase()));
+    return fitting.length === 1 ? fitting[0] : start;
+  };
+  const named = new Set(starts.map((one) => one.trim()).filter(Boolean).map(whole));
+  return [...named].sort((a, b) => choices.indexOf(a) - choices.indexOf(b)).join(", ");
+}
+
 /** Keys can come faster than a page loads, so each step waits for the one before. */
 export function inTurn(step) {
   return (...values) => {

@@ -1,6 +1,6 @@
 // One page beside its text, and the way from doubt to doubt through all the pages.
 
-import { act, afterSaving, inTurn, isUndoKey, onSaving, remember, saved, send, undo, unsaved, valueOf } from "./changes.js";
+import { act, afterSaving, completed, inTurn, isUndoKey, onSaving, remember, saved, send, undo, unsaved, valueOf } from "./changes.js";
 import { doubtAfter, entryOf, expectation, isOpen, recount, total } from "./doubts.js";
 import { onDrag, pictureAddress, rectangle, showPicture, zoomable } from "./picture.js";
 import { onSeries } from "./series.js";
@@ -210,7 +210,7 @@ function rememberChange(index, before) {
 /** Gives the chosen item a text, and counts it as checked. */
 function check(text) {
   offered = input.value;
-  const [before, after] = [valueOf(page.items[chosen]), { text: text.trim(), checked: true }];
+  const [before, after] = [valueOf(page.items[chosen]), { text: completed(page.items[chosen], text), checked: true }];
   if (before.checked && before.text === after.text) return;
   change(chosen, page.items[chosen].box, after, before);
   rememberChange(chosen, before);

@@ -1,6 +1,6 @@
 // One column from all the pages, sorted by what was read, so that a wrong value stands out among its like.
 
-import { inTurn, isUndoKey, onSaving, remember, saved, send, undo, valueOf } from "./changes.js";
+import { completed, inTurn, isUndoKey, onSaving, remember, saved, send, undo, valueOf } from "./changes.js";
 import { openInTurn } from "./check.js";
 import { entryOf, expectation, isOpen } from "./doubts.js";
 import { columnName, refreshSeries, series } from "./series.js";
@@ -21,9 +21,9 @@ let capacity = 1;
 const byReading = (a, b) => order.compare(a.text, b.text) || a.confidence - b.confidence;
 
 function offerColumns() {
-  const choices = series.flatMap(({ names }, index) =>
-    names.map((_, x) => [`${series.length > 1 ? `table ${index + 1}: ` : ""}${columnName(names, x)}`, `${index}/${x}`]),
-  );
+  const titles = series.map(({ names }) => names.map((_, x) => columnName(names, x)));
+  const needsTable = series.length > 1 && new Set(titles.flat()).size < titles.flat().length;
+  const choices = titles.flatMap((own, index) => own.map((title, x) => [needsTable ? `table ${index + 1}: ${title}` : title, `${index}/${x}`]));
   offer(byId("column"), choices);
   byId("no-columns").hidden = choices.length > 0;
   byId("column-desk").hidden = !choices.length;
@@ -112,7 +112,7 @@ function check(own) {
   if (!own.length) return;
   const [cells, screen] = [own.map(({ cell }) => cell), column];
   const before = cells.map(valueOf);
-  change(cells, own.map(({ input }) => ({ text: input.value.trim(), checked: true })));
+  change(cells, own.map(({ cell, input }) => ({ text: completed(cell, input.value), checked: true })));
   remember(async () => {
     showView("columns", false);
     change(cells, before);

@@ -3,6 +3,7 @@
 import { isUndoKey } from "./changes.js";
 import { bound, columnInputs, constraintInputs, labelled, nameInput } from "./fields.js";
 import { onDrag, pictureAddress, rectangle, shape, showPicture, zoomable } from "./picture.js";
+import { suggestForm } from "./read.js";
 import { busy, byId, call, element, fileName, offer, onState, pageChoice, refresh, say, state } from "./shared.js";
 
 /** The height of a box's label, as a share of the picture's width. */
@@ -23,6 +24,8 @@ let page = 0;
 const history = [];
 /** What is done with the next box, if it is not a new field. */
 let takeBox;
+/** The fields as they were last opened or saved. */
+let kept = "[]";
 let shown;
 let rows = [];
 
@@ -165,6 +168,7 @@ async function open(name) {
   const form = name ? await call("GET", `form?${new URLSearchParams({ name })}`) : { fields: [], sizes: [] };
   change(() => {
     [fields, page] = [form.fields, 0];
+    kept = JSON.stringify(fields);
     takeSaved(name, form.sizes);
     byId("form-name").value = fileName(name).replace(/\.toml$/, "");
   });
@@ -225,7 +229,9 @@ byId("new-form").addEventListener("submit", async () => {
   const isSame = references.length === opened.sizes.length && references.every((own, n) => own.page === n);
   if (name === opened.name && !isSame) history.length = 0;
   takeSaved(name, (await call("GET", `form?${new URLSearchParams({ name })}`)).sizes);
+  kept = JSON.stringify(fields);
   await refresh();
+  suggestForm(name);
   say(`Saved ${path}. To use it, choose to read as a form.`);
 });
 
@@ -241,3 +247,4 @@ byId("undo-form").addEventListener("click", undo);
 view.addEventListener("shown", showReference);
 onState(offerChoices);
 addEventListener("keydown", (event) => !view.hidden && isUndoKey(event) && !event.target.matches("input") && undo());
+addEventListener("beforeunload", (event) => fields.length && JSON.stringify(fields) !== kept && event.preventDefault());

@@ -1,6 +1,7 @@
 // Takes in files, exports the batch, and teaches the reader.
 
 import { act, saved } from "./changes.js";
+import { total } from "./doubts.js";
 import { busy, byId, call, counted, element, fileName, modelChoices, offer, onState, refresh, say, state, warn } from "./shared.js";
 
 const form = byId("settings");
@@ -28,14 +29,18 @@ async function upload(list, isNamed = true) {
   }
 }
 
+function showSettings() {
+  for (const [name, value] of Object.entries(state.settings)) controls[name][typeof value === "boolean" ? "checked" : "value"] = value;
+  if (!controls.form.value) controls.form.selectedIndex = 0;
+  showControls();
+}
+
 onState(() => {
   offer(controls.model, modelChoices(state.models));
   offer(controls.form, state.forms.map((name) => [fileName(name), name]));
   if (isFollowing) {
     isFollowing = false;
-    for (const [name, value] of Object.entries(state.settings)) controls[name][typeof value === "boolean" ? "checked" : "value"] = value;
-    if (!controls.form.value) controls.form.selectedIndex = 0;
-    showControls();
+    showSettings();
   }
   byId("desk").hidden = !(state.pages.length || state.waiting);
   byId("empty").hidden = !byId("desk").hidden;
@@ -69,7 +74,12 @@ async function keepSettings() {
 
 async function readAgain() {
   await saved();
-  await act("POST", "again", settings());
+  await act("POST", "again", settings(), showSettings);
+}
+
+/** The one that is offered first, unless pages are read as a form already. */
+export function suggestForm(name) {
+  if (controls.kind.value !== "form") controls.form.value = name;
 }
 
 export function readAsForm(name) {
@@ -87,21 +97,20 @@ for (const link of document.querySelectorAll(".links a")) {
     event.preventDefault();
     if (!(await saved())) throw new Error("Nothing was exported, since your last change was not saved.");
     await refresh();
-    const unread = state.waiting + unsent;
+    const [unread, doubts] = [state.waiting + unsent, total((page) => page.doubts.length)];
     if (unread) say(`This export is not complete: ${counted(unread, "file")} still to be read.`, true);
     else if (state.settings.kind === "stack" && !state.is_stacked) {
       say("Some pages were not read as tables, so none are joined. Press Read again, or remove those.", true);
-    }
+    } else if (doubts) say(`Exported with ${counted(doubts, "doubt")} still to be checked. The workbook marks each.`, true);
     element("a", { href: link.href, download: "" }).click();
   });
 }
 
 byId("teach").addEventListener("click", ({ target }) =>
-  busy(target, "Learning from your corrections…", async () => {
+  busy(target, "Learning from the values that you have checked. This takes about half a minute…", async () => {
     await saved();
-    const showModel = () => (controls.model.value = state.settings.model);
-    const { summary, model } = await act("POST", "teach", undefined, showModel);
-    showModel();
-    say(`${summary} The new reader, ${model}, reads the unchecked values again; those that change are doubtful.`);
+    const { summary, model } = await act("POST", "teach", undefined, showSettings);
+    showSettings();
+    say(`${summary} The new reader, ${model}, reads the unchecked values again. Those that change are doubtful. Undo takes this back.`);
   }),
 );

@@ -57,10 +57,11 @@ class Trial:
     def is_worse(self) -> bool:
         return self._worse > self._better and self.after.error > self.before.error
 
-    def summary(self) -> str:
+    def summary(self, which: str = "held back") -> str:
+        """`which` says what the samples are, after their number."""
         if not self._results:
             return "No samples were held back, so the gain is not known."
-        sample = f"On {len(self._results):,} held back"
+        sample = f"On {len(self._results):,} {which}"
         errors = f"character error {self.before.error:.1%} before, {self.after.error:.1%} after"
         if self.is_worse:
             return f"{sample}: {errors}. Adapting made them worse; check the texts, or add more."
