@@ -1,6 +1,7 @@
 """The real tables and their known values. Report figures on them, and choose no settings."""
 
 import csv
+import re
 from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
@@ -22,7 +23,9 @@ class Sheet(NamedTuple):
 
 
 def pages_2():
-    return _sheets(pages_of("pages-2", "table"))
+    """Its labels keep a gap after a decimal point, which is no part of the number."""
+    pages = pages_of("pages-2", "table")
+    return _sheets(one | {"text": re.sub(r"(?<=\d\.) (?=\d)", "", one["text"])} for one in pages)
 
 
 def pages_3():

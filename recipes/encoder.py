@@ -8,7 +8,7 @@ import argparse
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
@@ -75,7 +75,12 @@ def _train_round(
     pictures, classes = _samples(characters, Sampler(number))
     first, last = (_PEAK_RATE * (1 - done / rounds) for done in (number, number + 1))
     texts = [Transcript(np.array([one], np.uint32), _NO_BOX) for one in classes]
-    settings = {"epochs": 1, "batch_size": 192, "weight_decay": 0.05, "seed": number}
+    settings: dict[str, Any] = {
+        "epochs": 1,
+        "batch_size": 192,
+        "weight_decay": 0.05,
+        "seed": number,
+    }
     record = network.train(pictures, texts, None, lr=first, lr_final=last, **settings)
     return float(record.performance[-1])
 

@@ -31,6 +31,13 @@ def unboxed():
     return "form.toml"
 
 
+def test_a_merged_cell_has_the_same_box_with_named_columns():
+    picture = table_picture([HEADER, *PLANTS, ["58", "B", " " * 20 + "broken by a tree", None]])
+    [plain], named = charrec.read_tables(picture), charrec.read_form(picture, unboxed())["plants"]
+    assert plain.rows[-1][2].span == (1, 2)
+    assert (named.rows[-1][2].box, named.rows[-1][2].span) == (plain.rows[-1][2].box, (1, 1))
+
+
 def distrusted(table):
     return [
         (y, x)

@@ -93,7 +93,9 @@ def _place(correction: Correction, elements: Sequence[Element], boxes: Floats) -
     if not elements:
         return None
     of_union, of_smaller = overlaps(correction.box, boxes)
-    index = int(of_union.argmax())
-    read = (elements[index].as_read or elements[index]).text
-    agrees = of_smaller[index] >= _SAME_PLACE and read in (correction.text, correction.read)
-    return index if of_union[index] >= SAME_BOX or agrees else None
+    near = np.flatnonzero(of_smaller >= _SAME_PLACE)
+    for index in near[np.argsort(-of_union[near])]:
+        read = (elements[index].as_read or elements[index]).text
+        if of_union[index] >= SAME_BOX or read in (correction.text, correction.read):
+            return int(index)
+    return None

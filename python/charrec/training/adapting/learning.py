@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, repeat
+from typing import Any
 
 import numpy as np
 
@@ -15,7 +16,7 @@ from charrec.training.options import Options
 from charrec.training.schedule import Progress, Watcher
 
 # AdamW's parameters. The options may replace `epochs` and `lr`.
-_SETTINGS = {"epochs": 1, "lr": 3e-4, "batch_size": 32, "weight_decay": 0}
+_SETTINGS: dict[str, Any] = {"epochs": 1, "lr": 3e-4, "batch_size": 32, "weight_decay": 0}
 # The time of training goes by the columns of its strips. These take about 12 s on two cores.
 _COLUMNS = 80_000
 # The share of the columns that is generated, so that the reader forgets little.
