@@ -8,9 +8,13 @@ import pytest
 from PIL import Image
 
 import charrec
+from charrec.layout.forms import load_form
 from charrec.layout.forms.constraints import Constraints
+from charrec.layout.forms.table import TableReader
+from charrec.layout.tables import TableValues
 from charrec.ocr.patterns import Pattern
 from charrec.ocr.values import Value
+from charrec.reading import PageImage, Reader
 from tests import forms
 from tests.drawings import photographed, table_picture
 
@@ -31,11 +35,13 @@ def unboxed():
     return "form.toml"
 
 
-def test_a_merged_cell_has_the_same_box_with_named_columns():
-    picture = table_picture([HEADER, *PLANTS, ["58", "B", " " * 20 + "broken by a tree", None]])
-    [plain], named = charrec.read_tables(picture), charrec.read_form(picture, unboxed())["plants"]
-    assert plain.rows[-1][2].span == (1, 2)
-    assert (named.rows[-1][2].box, named.rows[-1][2].span) == (plain.rows[-1][2].box, (1, 1))
+def test_a_merged_cell_keeps_its_box_with_named_columns():
+    rows = [[Value(text, (), {text: 1}) for text in row] for row in (HEADER, *PLANTS)]
+    corners = np.dstack(np.meshgrid(100.0 * np.arange(5), 50.0 * np.arange(5)))
+    reader = TableReader(Reader(), load_form(unboxed()).fields["plants"].columns)
+    found = [TableValues(rows, corners, {(2, 2): (1, 2)})]
+    cell = reader.of_tables(found, PageImage(Image.new("L", (400, 200))), True).rows[1][2]
+    assert (cell.box, cell.span) == ((200, 100, 400, 150), (1, 1))
 
 
 def distrusted(table):
