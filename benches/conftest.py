@@ -1,17 +1,22 @@
 """Each benchmark reports figures beside their targets. None fails for being slow."""
 
+import compileall
 import operator
 import os
 import timeit
+from pathlib import Path
 
 import pytest
 
+import charrec
 from charrec import limit_threads
 
 # onnxruntime reports its use to its maker unless this is set before it loads.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 # Peers get all their threads, unless a benchmark says otherwise.
 os.environ.pop("OPENBLAS_NUM_THREADS", None)
+# An editable install has no bytecode, which every other has, and commands would start more slowly.
+compileall.compile_dir(Path(charrec.__file__).parent, quiet=1)
 _FIGURES = []
 
 

@@ -10,7 +10,7 @@ from charrec import _core
 from charrec.data.images.pages import PageImage
 from charrec.document.text import Reading
 from charrec.model import bundled_reader
-from charrec.ocr.alphabet import Alphabet
+from charrec.ocr.alphabet import Alphabet, _ranked
 from charrec.ocr.analysis import Analysis
 from charrec.ocr.boxes import shared_areas
 from charrec.ocr.crops import as_one_line
@@ -186,3 +186,12 @@ def test_a_stray_that_stays_unread_is_in_a_note_that_says_where(columns):
     reading = Reading((), unread=1, unread_boxes=boxes)
     assert reading.notes()[-1].endswith(f"like text, around (x, y) = ({x}, {y})")
     assert Reading.from_dict(reading.to_dict()) == reading
+
+
+def test_alternatives_are_ranked_as_by_sorting(random):
+    probabilities, first = random.random((50, 30), np.float32), random.integers(30, size=50)
+    is_first = np.arange(30) == first[:, None]
+    expected = np.argsort(-(probabilities + 2 * is_first), axis=1)[:, :4]
+    order, likeliest = _ranked(probabilities.copy(), first)
+    np.testing.assert_array_equal(order, expected)
+    np.testing.assert_allclose(likeliest, np.take_along_axis(probabilities, order, 1), atol=1e-4)

@@ -1,5 +1,7 @@
 """The command line. Each command parses, calls the library and prints."""
 
+import atexit
+import gc
 import io
 import logging
 import os
@@ -16,12 +18,17 @@ from charrec.errors import CharrecError
 
 COMMANDS = ("read", "serve", "train", "eval", "predict", "inspect", "sweep", "convert")
 _INTERRUPTED = 130
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 _EXAMPLES = "Try: charrec read photo.jpg\n\nOr:  charrec train --data my_digits/"
 
 
 def main(arguments: list[str] | None = None) -> None:
     # Before NumPy loads: its idle threads spin, on the cores that charrec's own need.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Imports and pages make many small objects and few cycles, so the search for cycles is made
+    # rarer, and is skipped on the way out.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

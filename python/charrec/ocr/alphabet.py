@@ -5,7 +5,7 @@ from itertools import groupby
 
 import numpy as np
 
-from charrec.arrays import Flags, Singles
+from charrec.arrays import Flags, Floats, Indices, Singles
 from charrec.document.box import Box
 from charrec.model.predictions import allowed_classes
 from charrec.model.reader import UNKNOWN
@@ -23,6 +23,7 @@ class Alphabet:
     ) -> None:
         """If only some classes are `taught`, the others are outside every alphabet."""
         self.classes, self._is_narrow = classes, alphabet is not None or bool(taught)
+        self._texts = np.array(classes, object)
         self._known = ~np.isin(classes, ("", " ", UNKNOWN))
         usable = self._known & np.isin(classes, taught or classes)
         self._allowed = allowed_classes(np.where(usable, classes, "").tolist(), alphabet)
@@ -42,16 +43,18 @@ class Alphabet:
     def tokens(self, text: Decoded, boxes: Sequence[Box]) -> list[Token]:
         """For a line that was decoded under `weights`. A character outside the alphabet is either
         left out, or replaced by the nearest inside."""
-        inside = np.where(self._allowed, text.probabilities * text.presence, -1)
+        inside = np.where(self._allowed, text.probabilities * np.float32(text.presence), -1)
         # The decoder's own choice comes first, since it has weighed the whole text.
-        is_chosen = (np.arange(len(self.classes)) == text.labels[:, None]) & self._allowed
-        order = np.argsort(-(inside + 2 * is_chosen), axis=1, kind="stable")[:, :MOST_ALTERNATIVES]
-        likeliest = np.take_along_axis(inside, order, axis=1).astype(float).round(4)
+        first = np.where(self._allowed[text.labels], text.labels, inside.argmax(axis=1))
+        order, likeliest = _ranked(inside, first)
+        counts = 1 + (likeliest[:, 1:] >= LEAST_ALTERNATIVE).sum(axis=1)
         spaces, tokens = [True, *text.after_space[1:].tolist()], []
-        for place, (labels, own) in enumerate(zip(order.tolist(), likeliest.tolist(), strict=True)):
-            best, *others = zip((self.classes[label] for label in labels), own, strict=True)
-            alternatives = (best, *(one for one in others if one[1] >= LEAST_ALTERNATIVE))
-            tokens.append(Token(*best, alternatives, boxes[place], spaces[place], text, place))
+        rows = zip(self._texts[order].tolist(), likeliest.tolist(), counts.tolist(), strict=True)
+        for place, (texts, own, count) in enumerate(rows):
+            alternatives = tuple(zip(texts[:count], own, strict=False))
+            tokens.append(
+                Token(texts[0], own[0], alternatives, boxes[place], spaces[place], text, place)
+            )
         if self._is_narrow:
             free = (text.probabilities / self.weights).argmax(axis=1)
             for place in np.flatnonzero(self._left_out(text)).tolist():
@@ -97,3 +100,16 @@ class Alphabet:
             places = [place for place, _ in run]
             left_out[places] |= is_word and len(places) > 1 and bool(is_outside[places].any())
         return np.asarray(left_out)
+
+
+def _ranked(probabilities: Singles, first: Indices) -> tuple[Indices, Floats]:
+    """For each row, its `first` class and then the likeliest others, with their probabilities.
+
+    Taking the largest a few times is five times as fast as sorting. `probabilities` is spoilt.
+    """
+    rows, order = np.arange(len(first)), np.empty((len(first), MOST_ALTERNATIVES), np.intp)
+    likeliest = np.empty(order.shape)
+    for rank in range(MOST_ALTERNATIVES):
+        order[:, rank] = classes = probabilities.argmax(axis=1) if rank else first
+        likeliest[:, rank], probabilities[rows, classes] = probabilities[rows, classes], -1
+    return order, likeliest.round(4)

@@ -104,20 +104,18 @@ def columns_of(tokens: Sequence[Token], space: int) -> Singles:
 
 def views_of(tokens: Sequence[Token], space: int) -> list[Singles]:
     """Their columns and, if they are one run of a line, the same stretch of its other views."""
-    source, own = tokens[0].source, columns_of(tokens, space)
-    if not (source.views and all(starmap(_is_as_decoded, pairwise(tokens)))):
-        return [own]
+    if not all(starmap(_is_as_decoded, pairwise(tokens))):
+        return [columns_of(tokens, space)]
+    source = tokens[0].source
     start, end = source.spans[tokens[0].place, 0], source.spans[tokens[-1].place, 1]
-    return [own, *source.in_other_views(start, end)]
+    return [source.columns[start:end], *source.in_other_views(start, end)]
 
 
 def _is_as_decoded(before: Token, token: Token) -> bool:
     source, place = token.source, token.place
-    is_next = before.source is source and source.spans[before.place, 1] == source.spans[place, 0]
-    p_space = source.space_probability[place]
-    return bool(
-        is_next and (p_space > _OVERRULED if token.after_space else p_space < 1 - _OVERRULED)
-    )
+    spans, p_space = source.spans, source.space_probability.item(place)
+    is_next = before.source is source and spans.item(before.place, 1) == spans.item(place, 0)
+    return is_next and (p_space > _OVERRULED if token.after_space else p_space < 1 - _OVERRULED)
 
 
 def _without_spaces(columns: Singles, space: int) -> Singles:

@@ -9,6 +9,9 @@ use crate::convert::{Plain, raise, values};
 use crate::image::to_array;
 use crate::pool;
 
+/// Fewer lines are cut sooner than they are handed to other threads.
+const MIN_SHARED_LINES: usize = 8;
+
 type Sides<T> = (T, T, T, T);
 /// The detector's maps, their corner in their level, and the level.
 type Region<'py> = (PyReadonlyArray3<'py, f32>, (usize, usize), i32);
@@ -48,7 +51,12 @@ impl Pyramid {
         lines: Plain<Vec<Line>>,
     ) -> PyResult<Vec<Bound<'py, PyArray2<f32>>>> {
         lines.0.iter().try_for_each(Line::check).map_err(raise)?;
-        let strips: Vec<_> = py.detach(|| lines.0.iter().map(|line| line.cut(&self.0)).collect());
+        let cut = |line: &Line| line.cut(&self.0);
+        let strips: Vec<_> = if lines.0.len() < MIN_SHARED_LINES {
+            py.detach(|| lines.0.iter().map(cut).collect())
+        } else {
+            pool::run(py, |_| Ok(lines.0.par_iter().map(cut).collect()))?
+        };
         strips.into_iter().map(|strip| to_array(py, strip)).collect()
     }
 
@@ -58,7 +66,7 @@ impl Pyramid {
 
     /// The ink that lies in none of the boxes.
     fn strays<'py>(&self, py: Python<'py>, answers: Vec<[f32; 4]>) -> PyResult<Bound<'py, PyAny>> {
-        Ok(pythonize(py, &py.detach(|| page::find_strays(&self.0, &answers)))?)
+        Ok(pythonize(py, &pool::run(py, |_| Ok(page::find_strays(&self.0, &answers)))?)?)
     }
 
     /// For each box, with the height and the polarity of its line: its ink's sides and pixels.

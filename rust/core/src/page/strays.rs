@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 
+use rayon::prelude::*;
 use serde::Serialize;
 
 use super::Pyramid;
@@ -70,17 +71,16 @@ struct Mark {
 
 /// `answers` are the boxes of the characters that have been read.
 pub fn find_strays(pyramid: &Pyramid, answers: &[[f32; 4]]) -> Vec<Stray> {
-    let mut strays = Vec::new();
-    for (level, grey) in pyramid.levels().iter().enumerate().step_by(LEVEL_STEP) {
-        let scale = (1 << level) as f32;
-        for light in [false, true] {
-            let mut kinds = strokes(grey, light);
-            answers.iter().for_each(|sides| explain(&mut kinds, sides.map(|side| side / scale)));
-            let marks = writing(&marks(grey, kinds, light, level));
-            strays.extend(words(marks).iter().map(|word| Stray::new(word, scale, light)));
-        }
-    }
-    strays
+    let levels = (0..pyramid.levels().len()).step_by(LEVEL_STEP);
+    let searches: Vec<_> = levels.flat_map(|level| [(level, false), (level, true)]).collect();
+    let search = |&(level, light): &(usize, bool)| -> Vec<Stray> {
+        let (grey, scale) = (&pyramid.levels()[level], (1 << level) as f32);
+        let mut kinds = strokes(grey, light);
+        answers.iter().for_each(|sides| explain(&mut kinds, sides.map(|side| side / scale)));
+        let marks = writing(&marks(grey, kinds, light, level));
+        words(marks).iter().map(|word| Stray::new(word, scale, light)).collect()
+    };
+    searches.par_iter().with_max_len(1).flat_map_iter(search).collect()
 }
 
 impl Stray {
