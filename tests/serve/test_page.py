@@ -480,7 +480,8 @@ def test_a_form_of_two_pages_with_ticks_and_choices_is_made(tab):
             tab.locator("#text").blur()
             expect(values.nth(index)).to_have_text(kept)
         expect(tab.locator("#faults")).to_contain_text("a tick box is yes or no")
-        assert not list(server.workspace.corrections().glob("*.png"))
+        server.workspace.keep_corrections(3)
+        assert not list(Path("work").glob("corrections/*"))
         remove(server.address, 3)
         assert not settled(server.address)["notices"]
     filled(amount="12.50").save("both.pdf", save_all=True, append_images=[order_page("Tea")])

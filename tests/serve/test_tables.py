@@ -202,7 +202,7 @@ def test_named_columns_keep_the_vote_of_a_stack_and_the_correction_of_a_merged_c
     form = {"name": "levels", "fields": [{"name": "t", "columns": columns}]}
     with serving("a.png", "b.png", "c.png", folder="stack", settings=STACK) as server:
         settled(server.address)
-        assert server.workspace.saved(3).vote
+        assert server.workspace.saved(3).votes
         correct(server.address, 1, 6 * 4 + 1, "gone")
         tell(server.address, "forms", form)
         tell(server.address, "again", {"kind": "form", "form": "levels"})

@@ -6,7 +6,7 @@ from charrec.document.text import Reading, Word
 from charrec.training.adapting.trial import Trial, Tried
 
 
-def trial(*groups):
+def trial(*groups, truth="17"):
     """Each group is a count, what was read before and after, and the confidence after."""
 
     def reading(text, confidence):
@@ -14,7 +14,7 @@ def trial(*groups):
 
     return Trial(
         [
-            Tried(Transcribed("", None, "17"), reading(before, 0.5), reading(after, confidence))
+            Tried(Transcribed("", None, truth), reading(before, 0.5), reading(after, confidence))
             for count, before, after, confidence in groups
             for _ in range(count)
         ]
@@ -32,6 +32,8 @@ def test_harm_is_reported_however_small():
     harmed = trial((1, "17", "11", 0.9), (9, "17", "17", 0.9))
     assert harmed.is_worse
     assert "made them worse" in harmed.summary()
+    assert trial((3, "11", "17", 0.9), (3, "17", "99", 0.9)).is_worse
+    assert trial((1, "", "1", 0.9), truth="").is_worse
 
 
 @pytest.mark.parametrize(("right", "excess"), [(500, 2.2), (900, 0), (1000, 0)])

@@ -1,7 +1,7 @@
 """What words and cells have in common: a text, its doubt, its place, and a user's correction."""
 
 from dataclasses import dataclass, field, replace
-from typing import Self
+from typing import Self, TypeVar
 
 from charrec.document.box import Box
 
@@ -62,3 +62,6 @@ class Element:
 
     def __str__(self) -> str:
         return self.text
+
+
+E = TypeVar("E", bound=Element)

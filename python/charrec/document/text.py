@@ -89,10 +89,11 @@ class Reading:
         new = dict(zip(map(id, self.elements), words, strict=True))
         return replace(self, words=tuple(new[id(word)] for word in self.words))
 
-    def with_word(self, text: str, box: Box) -> Self:
-        """With a word that a user found. It joins the line beside it, or makes a new one."""
+    def with_word(self, text: str, box: Box, is_by_user: bool = True) -> Self:
+        """With a doubtful word. It joins the line beside it, or makes a new one."""
         lines, middle = _lines(self.words), (box.top + box.bottom) / 2
-        word = Word(text, 0.0, True, box, added=1 + sum(bool(one.added) for one in self.words))
+        number = 1 + sum(bool(one.added) for one in self.words)
+        word = Word(text, 0.0, True, box, added=number if is_by_user else 0)
         beside = [
             (abs(one.box.left - box.left), number)
             for number, line in enumerate(lines)

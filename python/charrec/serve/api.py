@@ -18,7 +18,7 @@ from starlette.routing import Route
 
 from charrec import files
 from charrec.document.text import Reading
-from charrec.errors import CharrecError, DataError, LimitError, listing
+from charrec.errors import CharrecError, DataError, LimitError, counted, listing
 from charrec.reading import Box, PageImage, Reader
 from charrec.serve import grids, pad
 from charrec.serve.corrections import crop
@@ -142,7 +142,9 @@ class _Api:
 
     def read_again(self, request: Request, body: bytes) -> Any:
         self._workspace.choices.choose(settings := _decoded(body, Settings))
-        action, earlier = self._history.begin(changes_settings=True)
+        # The page chooses settings as they are typed, so only a reading knows the former ones.
+        pages = map(self._workspace.saved, self._workspace.entries())
+        action, earlier = self._history.begin(next((one.settings for one in pages), None))
         self._inbox.read_again(settings, earlier)
         return {"action": action}
 
@@ -239,11 +241,13 @@ class _Api:
         choices = self._workspace.choices
         adaptation = self._teacher.run(partial(learn, self._workspace))
         summary = adaptation.trial.summary("of your checked values, which it had not learnt")
+        if adaptation.faults:
+            summary += f" It could not learn from {counted(len(adaptation.faults), 'value')}."
         if adaptation.trial.is_worse:
             raise DataError(f"{summary} The reader stays as it was.")
         adaptation.model.save(path := self._workspace.new_path("models/reader-{}.charrec"))
-        action, earlier = self._history.begin(changes_settings=True)
-        choices.choose(msgspec.structs.replace(choices.settings, model=path.name))
+        action, earlier = self._history.begin(choices.settings)
+        choices.choose_taught(path.name)
         self._inbox.read_as_taught(path.name, earlier)
         return {"action": action, "model": path.name, "summary": summary}
 
@@ -358,12 +362,10 @@ def _apply(change: _Correction, saved: SavedPage) -> None:
 
 
 def _check_marks(text: str, choices: tuple[str, ...]) -> None:
-    from charrec.layout.forms.form import TICK_TEXTS
-
-    if choices == TICK_TEXTS and text not in choices:
+    if "" not in choices and text not in choices:
         raise DataError("a tick box is yes or no")
-    if text and not set(text.split(", ")) <= set(map(_tidy, choices)):
-        raise DataError(f"its choices are {listing(choices)}")
+    if not set(text.split(", ")) <= set(map(_tidy, choices)):
+        raise DataError(f"its choices are {listing(filter(None, choices))}")
 
 
 def _tidy(text: str) -> str:

@@ -7,9 +7,10 @@ import numpy as np
 
 from charrec.arrays import Floats
 from charrec.document.box import Box
-from charrec.document.element import Element
+from charrec.document.element import E, Element
 from charrec.document.page import Page
 from charrec.document.text import Reading, Word
+from charrec.ocr.thresholds import THRESHOLDS
 from charrec.serve.saved import Correction, SavedPage
 
 SAME_BOX = 0.8
@@ -22,8 +23,10 @@ def carried(old: SavedPage, new: SavedPage) -> SavedPage:
     """`new` with the corrections of `old`. Those that have no place in it are kept for later."""
     page, elements, unplaced = new.page, new.page.elements, []
     boxes = _boxes(elements)
-    for correction in (*old.unplaced, *_corrections(old.page)):
-        if (index := _place(correction, elements, boxes)) is not None:
+    placed: dict[int, str] = {}
+    for correction in (*_corrections(old.page), *old.unplaced):
+        index = _place(correction, elements, boxes)
+        if index is not None and placed.setdefault(index, correction.text) == correction.text:
             page = page.corrected(index, correction.text)
         elif correction.is_added and isinstance(page.content, Reading):
             page = replace(page, content=page.content.with_word(correction.text, correction.box))
@@ -34,26 +37,42 @@ def carried(old: SavedPage, new: SavedPage) -> SavedPage:
 
 
 def with_changes_doubted(old: Page, new: Page) -> Page:
-    """Where two readers disagree, one is wrong. The old text becomes the first alternative.
+    """For a new reading by another model. Where the two disagree, one is wrong.
 
-    A word that the new reading has lost comes back, as doubtful. A sure value on which both agree
-    stays as it was.
+    A word that the new reading has lost comes back as doubtful. If cells have moved, the old
+    reading stays, since nothing tells which grid is right.
     """
-    earlier, later = old.elements, list(new.elements)
+    earlier, later = old.elements, new.elements
     old_boxes, new_boxes = _boxes(earlier), _boxes(later)
-    for index, element in enumerate(later):
-        twin = _twin(element.box, earlier, old_boxes)
-        if element.text != (twin.text if twin else ""):
-            rival = {twin.text: twin.confidence} if twin and twin.text else {}
-            alternatives = tuple((rival | dict(element.alternatives)).items())
-            later[index] = replace(element, doubtful=True, alternatives=alternatives)
-        elif len(earlier) == len(later) and twin is earlier[index] and _is_sure(twin):
-            later[index] = twin
-    new = new.with_elements(later)
+    if not isinstance(new.content, Reading):
+        is_alike = len(earlier) == len(later) and all(map(_is_in_place, earlier, later))
+        if not is_alike:
+            return old.with_elements([one.corrected(None) for one in earlier])
+        return new.with_elements(list(map(_compared, earlier, later)))
+    reading = new.content.with_elements(
+        _compared(_twin(word.box, earlier, old_boxes), word) for word in new.content.elements
+    )
     for word in old.words:
-        if isinstance(new.content, Reading) and not _twin(word.box, later, new_boxes):
-            new = replace(new, content=new.content.with_word(word.text, word.box))
-    return new
+        if not (word.checked or word.added or _twin(word.box, later, new_boxes)):
+            reading = reading.with_word(word.text, word.box, is_by_user=False)
+    return replace(new, content=reading)
+
+
+def _compared(old: Element | None, new: E) -> E:
+    """A sure value that stays the same stays sure. One that changes offers its old text."""
+    if old is None:
+        return replace(new, doubtful=True)
+    old = old.corrected(None)
+    if old.text != new.text:
+        others = (one for one in new.alternatives if one[0] != old.text)
+        return replace(new, doubtful=True, alternatives=((old.text, old.confidence), *others))
+    # Only a doubt that came from a low confidence can be lifted, and not one from a change.
+    surest = max([old.confidence, *(confidence for _, confidence in old.alternatives)])
+    if surest < THRESHOLDS.doubtful_below and old.doubtful:
+        return new
+    return replace(
+        new, confidence=old.confidence, doubtful=old.doubtful, alternatives=old.alternatives
+    )
 
 
 def overlaps(box: Box, boxes: Floats) -> tuple[Floats, Floats]:
@@ -64,8 +83,8 @@ def overlaps(box: Box, boxes: Floats) -> tuple[Floats, Floats]:
     return shared / (areas + area - shared), shared / areas.clip(1, area)
 
 
-def _is_sure(element: Element) -> bool:
-    return not (element.doubtful or element.checked)
+def _is_in_place(old: Element, new: Element) -> bool:
+    return old.box == new.box or bool(overlaps(old.box, _boxes([new]))[1][0] >= _SAME_PLACE)
 
 
 def _boxes(elements: Sequence[Element]) -> Floats:
@@ -96,6 +115,6 @@ def _place(correction: Correction, elements: Sequence[Element], boxes: Floats) -
     near = np.flatnonzero(of_smaller >= _SAME_PLACE)
     for index in near[np.argsort(-of_union[near])]:
         read = (elements[index].as_read or elements[index]).text
-        if of_union[index] >= SAME_BOX or read in (correction.text, correction.read):
+        if of_union[index] >= SAME_BOX or (read and read in (correction.text, correction.read)):
             return int(index)
     return None

@@ -50,8 +50,6 @@ class Inbox:
         self._is_closed = self._is_vote_due = False
         # One change to a grid seldom comes alone.
         self._analyse = lru_cache(1)(self._analysis)
-        # The pages as they were before teaching, until the vote after it has had its say too.
-        self._untaught: dict[int, Page] = {}
         self.waiting: list[Task] = []
         """With the one that is under way. After `close`, those that were not done."""
         self.notices: list[str] = []
@@ -72,17 +70,9 @@ class Inbox:
 
     def read_as_taught(self, model: str, earlier: list[Snapshot]) -> None:
         """Every page with its own settings, but this model. A value that changes is doubtful."""
-
-        def work(number: int) -> None:
-            if number in self._workspace.entries():
-                saved = self._workspace.saved(number)
-                self._untaught[number] = saved.page
-                self._read_page(
-                    number, msgspec.structs.replace(saved.settings, model=model), earlier
-                )
-
         for number, entry in self._workspace.entries().items():
-            self._submit(Task(entry.origin.title, partial(work, number), is_repeat=True))
+            work = partial(self._read_as_taught, number, model, earlier)
+            self._submit(Task(entry.origin.title, work, is_repeat=True))
 
     def read_again(self, settings: Settings, earlier: list[Snapshot]) -> None:
         """Every page. Each is added to `earlier` as it was."""
@@ -125,8 +115,6 @@ class Inbox:
         except Exception as error:
             # Else it would stay hidden in a future that nobody asks.
             self._notify(f"{task.name}: charrec failed, which is a bug: {error!r}")
-        if len(self.waiting) == 1:
-            self._untaught.clear()
         self.waiting.remove(task)
         if task.upload:
             task.upload.delete()
@@ -170,17 +158,37 @@ class Inbox:
     def _read_page(self, number: int, settings: Settings, earlier: list[Snapshot]) -> None:
         if number not in self._workspace.entries():
             return
-        saved = self._workspace.saved(number)
-        if saved.grids and settings.kind != "lines":
-            earlier.append(self._renew(number, self._on_grids(number, saved, settings)))
+        new, turned = self._read_anew(number, self._workspace.saved(number), settings)
+        earlier.append(self._renew(number, new, turned))
+        self._is_vote_due = True
+
+    def _read_as_taught(self, number: int, model: str, earlier: list[Snapshot]) -> None:
+        if number not in self._workspace.entries():
             return
+        saved = self._workspace.saved(number)
+        settings = msgspec.structs.replace(saved.settings, model=model)
+        new, turned = self._read_anew(number, saved, settings)
+        # charrec 0.2 did not store how a page was read, so its settings may give another kind.
+        if turned or type(new.page.content) is not type(saved.page.content):
+            return
+        if not saved.grids and saved.votes and max(saved.votes) < len(new.page.tables):
+            reader = self._workspace.choices.page_reader(settings)
+            new.page = reader.mended(new.page, self._image(number), saved.votes)
+        new.page = with_changes_doubted(saved.page, new.page)
+        earlier.append(self._renew(number, new))
+
+    def _read_anew(
+        self, number: int, saved: SavedPage, settings: Settings
+    ) -> tuple[SavedPage, bytes | None]:
+        """Also gives its picture as JPEG, if that is now turned."""
+        if saved.grids and settings.kind != "lines":
+            return self._on_grids(number, saved, settings), None
         reader = self._workspace.choices.page_reader(settings)
         new, jpeg = _read(reader, settings, saved.origin, self._image(number))
-        new.grids, new.vote = saved.grids, saved.vote
-        if new.vote and any(table.misfit for table in new.page.fields.tables.values()):
+        new.grids, new.votes = saved.grids, saved.votes
+        if new.votes and any(table.misfit for table in new.page.fields.tables.values()):
             new.page = self._as_voted(number, new)
-        earlier.append(self._renew(number, new, jpeg if new.page.content.turned else None))
-        self._is_vote_due = True
+        return new, jpeg if new.page.content.turned else None
 
     def _vote(self) -> None:
         """As `read --stack` does, reads again the pages whose columns differ from those of most."""
@@ -201,8 +209,8 @@ class Inbox:
                 if not (saved := self._workspace.saved(number := place.source)).grids:
                     reader = self._workspace.choices.page_reader(saved.settings)
                     page = reader.mended(saved.page, self._image(number), votes)
-                    vote = tuple(next(iter(votes.values())))
-                    self._renew(number, replace(saved, page=page, vote=vote))
+                    kept = {index: list(map(float, own)) for index, own in votes.items()}
+                    self._renew(number, replace(saved, page=page, votes=kept))
 
     def _as_voted(self, number: int, saved: SavedPage) -> Page:
         """A form's columns may have been named on the grid that a stack had voted for."""
@@ -211,7 +219,7 @@ class Inbox:
         choices = self._workspace.choices
         reader = choices.reader(saved.settings)
         analysis = reader.analyse(self._image(number), may_turn=False)
-        found = values_in(reader, analysis, saved.vote)
+        found = values_in(reader, analysis, next(iter(saved.votes.values())))
         return choices.page_reader(saved.settings).with_tables(saved.page, analysis, found)
 
     def _on_grids(self, number: int, saved: SavedPage, settings: Settings) -> SavedPage:
@@ -233,8 +241,6 @@ class Inbox:
         return only_page(self._workspace.picture(number), "")._replace(scale=saved.scale)
 
     def _renew(self, number: int, new: SavedPage, jpeg: bytes | None = None) -> Snapshot:
-        if (untaught := self._untaught.get(number)) and not jpeg:
-            new = replace(new, page=with_changes_doubted(untaught, new.page))
         snapshot = self._workspace.renew(number, new, jpeg)
         self._workspace.crops(number)
         self._workspace.keep_corrections_soon(number)

@@ -13,7 +13,6 @@ from charrec.document.box import Box
 from charrec.document.element import Element
 from charrec.document.text import Word
 from charrec.errors import DataError, counted
-from charrec.model import bundled_reader
 from charrec.serve.corrections import WORD_MARGIN, crop
 from charrec.serve.teacher import Watch
 from charrec.serve.workspace import Workspace
@@ -46,8 +45,7 @@ def learn(workspace: Workspace, watch: Watch) -> Adaptation:
     sure = [one for one in places if _is_sure_word(one.element)]
     choices = workspace.choices
     # A reader that was taught here has seen the checked values, and could not be tried on them.
-    is_own = not choices.settings.model or choices.is_made_here(choices.settings.model)
-    start = bundled_reader() if is_own else choices.reader(choices.settings).model
+    start = choices.reader(choices.untaught()).model
     return adapt_to_series(
         check_options({"start": start}),
         _samples(workspace, checked[:_MOST_CHECKED]),

@@ -72,10 +72,10 @@ class SavedPage:
     """Those of all its tables, once a user has mended one. Every later reading keeps to them."""
     unplaced: tuple[Correction, ...] = ()
     """Made on an earlier reading, where this one has no word or cell."""
-    vote: tuple[float, ...] = ()
-    """Where the other pages of its stack have their separators, if they have outvoted it."""
+    votes: dict[int, list[float]] = field(default_factory=dict)
+    """For each of its tables that a stack has outvoted, where most pages have their separators."""
     choices: dict[str, tuple[str, ...]] = field(default_factory=dict)
-    """For each of a form's fields of tick boxes, the words of which its text is made."""
+    """As `Form.choices`."""
 
     def pixel_box(self, element: Element) -> Box:
         return Box.scaled(element.box, 1 / self.scale)
@@ -123,5 +123,5 @@ class _Stored(Struct):
     settings: Settings = Settings()
     grids: tuple[Corners, ...] = ()
     unplaced: tuple[Correction, ...] = ()
-    vote: tuple[float, ...] = ()
+    votes: dict[int, list[float]] = {}
     choices: dict[str, tuple[str, ...]] = {}

@@ -32,6 +32,8 @@ class _Stored(Struct):
     models: list[str] = []
     """The paths that a command line has named, like `forms`. The page can name no others."""
     forms: list[str] = []
+    taught_from: dict[str, str] = {}
+    """For each reader that was taught here, the model that it started from."""
 
 
 class Choices:
@@ -53,6 +55,10 @@ class Choices:
         self._stored.settings = settings
         files.write(self._folder / _FILE, msgspec.json.encode(self._stored))
 
+    def choose_taught(self, model: str) -> None:
+        self._stored.taught_from[model] = self.untaught().model
+        self.choose(msgspec.structs.replace(self.settings, model=model))
+
     def choose_with_paths(self, settings: Settings) -> None:
         """Its model and form are absolute paths, which the page offers from now on."""
         stored = self._stored
@@ -66,8 +72,12 @@ class Choices:
         paths = sorted([*self._folder.glob("models/*.charrec"), *Path("models").glob("*.charrec")])
         return {path.name: path for path in paths} | _existing(self._stored.models)
 
-    def is_made_here(self, model: str) -> bool:
-        return self.models().get(model) == self._folder / "models" / model
+    def untaught(self) -> Settings:
+        """The present settings, with the model that was chosen before any teaching."""
+        model = self.settings.model
+        if (path := self.models().get(model)) and path.parent == self._folder / "models":
+            model = self._stored.taught_from.get(path.name, "")
+        return msgspec.structs.replace(self.settings, model=model)
 
     def forms(self) -> dict[str, Path]:
         paths = sorted(self._folder.glob("forms/*/form.toml"))

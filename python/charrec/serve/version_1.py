@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from itertools import count, groupby
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 from msgspec import Struct
@@ -12,15 +12,13 @@ from msgspec import Struct
 from charrec import files
 from charrec.document.box import Box
 from charrec.document.cell import Cell
-from charrec.document.element import Element
+from charrec.document.element import E
 from charrec.document.fields import NOT_THIS_FORM, Fields
 from charrec.document.page import Content, Page
 from charrec.document.table import Table, Tables
 from charrec.document.text import Reading, Word, insert_word, numbered
 from charrec.errors import naming, parsing
 from charrec.serve.saved import NAMED_FINGERPRINT, Kind, Origin, SavedPage
-
-E = TypeVar("E", bound=Element)
 
 
 class _Item(Struct):

@@ -118,7 +118,7 @@ class Workspace:
         kinds = {one.settings.kind for one in pages if one and isinstance(one.page.content, Tables)}
         are_tables = all(one and isinstance(one.page.content, Tables) for one in pages)
         kind = self.choices.settings.kind
-        # To choose a form or text changes nothing until the pages are read again.
+        # A stack stays one while a form or text is chosen but the pages are not yet read so.
         is_wanted = kind == "stack" or (kind != "table" and kinds == {"stack"})
         return bool(pages) and are_tables and is_wanted
 
@@ -243,14 +243,12 @@ class Workspace:
             if entry.state is State.REPLACED:
                 self._move(number, State.CURRENT)
 
-    def corrections(self) -> Path:
-        """Their folder, once it agrees with every page."""
+    def _keep_all_corrections(self) -> None:
         with self._lock:
             numbers = {name.stem.partition("-")[0] for name in self._corrections.glob("*-*")}
             for number, entry in self.entries().items():
                 if entry.has_work or str(number) in numbers:
                     self.keep_corrections(number)
-        return self._corrections
 
     def keep_corrections_soon(self, number: int) -> None:
         """In the background, and once for all the changes that come meanwhile."""
@@ -302,7 +300,7 @@ class Workspace:
         is_untouched = self._is_current(last) and not self._entries[last].has_work
         if is_untouched and not self._picture_path(last).exists():
             self._discard(last)
-        self.corrections()
+        self._keep_all_corrections()
 
     def _is_current(self, number: int) -> bool:
         return number in self._entries and self._entries[number].state is State.CURRENT

@@ -63,9 +63,10 @@ class Form(NamedTuple):
 
     @property
     def choices(self) -> dict[str, tuple[str, ...]]:
-        """For each field of tick boxes, the words of which its text is made."""
+        """For each field of tick boxes, what it may say. A field that may be empty, as choices
+        are, may also say several."""
         marks = {name: one for name, one in self.fields.items() if isinstance(one, MarkField)}
-        return {name: field.names or TICK_TEXTS for name, field in marks.items()}
+        return {name: (*one.names, "") if one.names else TICK_TEXTS for name, one in marks.items()}
 
     def fields_on(self, page: int) -> dict[str, AnyField]:
         return {name: field for name, field in self.fields.items() if self.pages[name] == page}

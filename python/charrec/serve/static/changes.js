@@ -15,7 +15,7 @@ export const valueOf = ({ text, checked }) => ({ text, checked });
 /** What was typed, without its margins. For tick boxes, the first letters of a choice stand for it. */
 export function completed({ choices }, typed) {
   if (!choices?.length) return typed.trim();
-  const starts = choices.includes(typed.trim()) ? [typed] : typed.split(",");
+  const starts = typed.split(choices.some((one) => one.includes(",")) ? ", " : ",");
   const whole = (start) => {
     const fitting = choices.filter((one) => one.toLowerCase().startsWith(start.toLowerCase()));
     return fitting.length === 1 ? fitting[0] : start;

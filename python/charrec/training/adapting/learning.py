@@ -16,7 +16,7 @@ from charrec.training.options import Options
 from charrec.training.schedule import Progress, Watcher
 
 # AdamW's parameters. The options may replace `epochs` and `lr`.
-_SETTINGS: dict[str, Any] = {"epochs": 1, "lr": 3e-4, "batch_size": 32, "weight_decay": 0}
+_SETTINGS = {"epochs": 1, "lr": 3e-4, "batch_size": 32, "weight_decay": 0}
 # The time of training goes by the columns of its strips. These take about 12 s on two cores.
 _COLUMNS = 80_000
 # The share of the columns that is generated, so that the reader forgets little.
@@ -55,11 +55,12 @@ class Learner:
         images, texts = zip(*own, *_up_to(generated, self._rehearsal()), strict=True)
         old = model.recogniser.weights
         network = ConvNetwork(model.recogniser.layers, old)
+        settings: dict[str, Any] = {**_SETTINGS, "seed": self._options.seed}
         record = network.train(
             images,
             texts,
             lambda now: self._watch(Progress("adapting", now)),
-            **_SETTINGS | {"seed": self._options.seed} | dict(self._options.parameters),
+            **settings | dict(self._options.parameters),
         )
         self._watch(Progress("adapting", record=record))
         # A new character has no old weights to go back to.

@@ -50,12 +50,9 @@ class Trial:
         after = [outcome_of(one.after, one.sample.text) for one in results]
         self.before, self.after = Transcription(samples, before), Transcription(samples, after)
         pairs = list(zip(map(_harm, before), map(_harm, after), strict=True))
+        self.is_worse = sum(new - old for old, new in pairs) > 0
         self._better = sum(new < old for old, new in pairs)
         self._worse = sum(new > old for old, new in pairs)
-
-    @property
-    def is_worse(self) -> bool:
-        return self._worse > self._better and self.after.error > self.before.error
 
     def summary(self, which: str = "held back") -> str:
         """`which` says what the samples are, after their number."""
@@ -63,13 +60,14 @@ class Trial:
             return "No samples were held back, so the gain is not known."
         sample = f"On {len(self._results):,} {which}"
         errors = f"character error {self.before.error:.1%} before, {self.after.error:.1%} after"
+        changes = f"{self._better:,} got better and {self._worse:,} worse"
         if self.is_worse:
-            return f"{sample}: {errors}. Adapting made them worse; check the texts, or add more."
+            advice = "Adapting made them worse; check the texts, or add more."
+            return f"{sample}, {changes}: {errors}. {advice}"
         # The sign test: by chance, each sample that changes is as likely to get worse as better.
         by_chance = bdtr(self._worse, self._better + self._worse, 0.5)
-        if by_chance < _SIGNIFICANCE and self.after.error < self.before.error:
+        if by_chance < _SIGNIFICANCE:
             return f"{sample}: {errors}."
-        changes = f"{self._better:,} got better and {self._worse:,} worse"
         return f"{sample}, {changes}, which may be chance."
 
     def calibration(self, old: Mapping[str, float]) -> dict[str, float]:
@@ -88,6 +86,6 @@ class Trial:
         return {**old, "bias": round(old.get("bias", 0) - excess, 4)}
 
 
-def _harm(outcome: Outcome) -> tuple[int, bool]:
-    """Text that is read in an empty cell is no character error, but is wrong."""
-    return outcome.errors, not outcome.is_right
+def _harm(outcome: Outcome) -> int:
+    """Its character errors. Text that is read in an empty cell counts as one."""
+    return max(outcome.errors, not outcome.is_right)
