@@ -36,7 +36,7 @@ bundled: $(VENV)/with-dev
 	$(BIN)/python -m recipes.language
 	$(BIN)/python -m recipes.grid
 	$(BIN)/python -m recipes.reader --seed $(SEED)
-	$(BIN)/python -m recipes.reader.calibration models/reader-$(SEED).charrec --unknown-odds 10
+	$(BIN)/python -m recipes.reader.calibration models/reader-$(SEED).charrec
 
 pictures: $(VENV)/with-dev
 	$(BIN)/python -m docs.pictures

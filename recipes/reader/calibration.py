@@ -24,7 +24,6 @@ from charrec.layout.tables.formats import weighed_by_columns
 from charrec.model import ReaderModel, load
 from charrec.model.loading import READER_FILE
 from charrec.model.reader import UNKNOWN
-from charrec.network.conv import ConvNetwork
 from charrec.ocr.calibration import Evidence
 from charrec.ocr.crops import whole_line
 from charrec.ocr.reader import Reader
@@ -57,33 +56,16 @@ class Judged(NamedTuple):
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("reader", type=Path)
-    parser.add_argument(
-        "--unknown-odds",
-        type=float,
-        default=1,
-        help="first make an unknown shape so many times as likely; only once after training",
-    )
     arguments = parser.parse_args()
     with reporting(parser):
         model, folder = load(arguments.reader), manifest.data_folder()
         held_back = sources.materials(folder, held_back=True)
     assert isinstance(model, ReaderModel)
-    model = with_unknown_odds(model, arguments.unknown_odds)
     kinds = validation.validation_sets(folder, held_back, _SAMPLES)
     judged = list(judged_values(Reader(model), kinds, held_back))
     weights = fitted(judged)
     print(f"From {len(judged):,} values: {weights}")
     replace(model, calibration=weights).save(READER_FILE)
-
-
-def with_unknown_odds(model: ReaderModel, factor: float) -> ReaderModel:
-    """Real labels hold no unknown shapes, so training makes that class too rare: a smudge is
-    dropped, and a foreign letter passes for a Latin one. This corrects the class's prior."""
-    recogniser = ConvNetwork(model.recogniser.layers, model.recogniser.weights.copy())
-    biases, unknown = recogniser.layer_weights()[-1][0], model.classes.index(UNKNOWN)
-    # The file is half as large while every weight fits in 16 bits.
-    biases[unknown] = np.float16(biases[unknown] + np.log(factor))
-    return replace(model, recogniser=recogniser)
 
 
 def judged_values(

@@ -12,7 +12,7 @@ from charrec.synth.sampler import Sampler
 from charrec.synth.strips import strips
 from tests.synth.materials import builtin
 
-WITHOUT_TEXT = (documents.no_text, documents.round_things, documents.bare_paper)
+WITHOUT_TEXT = (documents.no_text, documents.round_things, documents.bare_paper, tables.empty_grid)
 each_layout = pytest.mark.parametrize("layout", LAYOUTS, ids=lambda layout: layout.__name__)
 
 

@@ -25,6 +25,8 @@ from charrec.ocr.suppression import suppress
 _BOX_ERROR = 0.15
 # A character with this probability explains all the ink in its box.
 _SURE = 0.9
+# No character of a shorter line does so: from afar, a column of small digits passes for a 1.
+_MIN_SURE_LENGTH = 3
 # An unsure character explains no stray below this share of its height: it may be the frame of a
 # cell, with the text inside.
 _FRAMED = 1 / 3
@@ -165,7 +167,8 @@ class StraySearch:
             height = text.line.height
             boxes.append(text.boxes + _BOX_ERROR * height * np.array([-1, -1, 1, 1], np.float32))
             heights = text.boxes[:, 3] - text.boxes[:, 1]
-            own = np.where(text.label_probabilities < _SURE, _FRAMED * heights, 0)
+            is_sure = (text.label_probabilities >= _SURE) & (len(text) >= _MIN_SURE_LENGTH)
+            own = np.where(is_sure, 0, _FRAMED * heights)
             min_heights.append(np.where(self._is_lone_sign(text), _DWARFED * height, own))
         return _Claims(np.vstack(boxes), np.concatenate(min_heights))
 

@@ -54,13 +54,15 @@ def kind_of(page: Page) -> Kind:
 def value_of(saved: SavedPage, element: Element) -> dict[str, Any]:
     """Its doubt is as it was read, so that undoing a check shows that again."""
     read, choices = element.as_read or element, saved.choices_of(element)
-    others = dict.fromkeys([*dict(element.alternatives), *choices])
+    others = dict.fromkeys(
+        [*dict(element.alternatives), *(one for one in choices if one != read.text)]
+    )
     return {
         "text": element.text,
         "checked": element.checked,
         "confidence": read.confidence,
         "doubtful": read.doubtful,
-        "alternatives": [text for text in others if UNKNOWN not in text and text != read.text],
+        "alternatives": [text for text in others if UNKNOWN not in text],
         "choices": choices,
         "box": saved.pixel_box(element),
     }

@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import bdtr, log_expit, logit
 
 from charrec.data.images.transcripts import Transcribed, Transcripts
 from charrec.document.text import Reading
@@ -64,6 +63,9 @@ class Trial:
         if self.is_worse:
             advice = "Adapting made them worse; check the texts, or add more."
             return f"{sample}, {changes}: {errors}. {advice}"
+        # SciPy takes a fifth of a second to load, which `charrec --help` should not pay.
+        from scipy.special import bdtr
+
         # The sign test: by chance, each sample that changes is as likely to get worse as better.
         by_chance = bdtr(self._worse, self._better + self._worse, 0.5)
         if by_chance < _SIGNIFICANCE:
@@ -79,8 +81,9 @@ class Trial:
         for sample, _, reading in self._results:
             confidences += [word.confidence for word in reading.words]
             rights += are_right([word.text for word in reading.words], sample.text.split())
-        odds = logit(np.clip(confidences, _MARGIN, 1 - _MARGIN)) - _EXCESSES[:, None]
-        fits = log_expit(np.where(rights, odds, -odds)).sum(axis=1)
+        clipped = np.clip(confidences, _MARGIN, 1 - _MARGIN)
+        odds = np.log(clipped / (1 - clipped)) - _EXCESSES[:, None]
+        fits = -np.logaddexp(0, np.where(rights, -odds, odds)).sum(axis=1)
         priors = -(((_EXCESSES - _USUAL_EXCESS) / _EXCESS_SPREAD) ** 2) / 2
         excess = float(_EXCESSES[np.argmax(fits + priors)])
         return {**old, "bias": round(old.get("bias", 0) - excess, 4)}
