@@ -232,6 +232,7 @@ def test_a_folder_of_version_1_opens_whole(version_1):
                 assert all(old[key] == new[key] for key in ("kind", "size", "notes"))
                 elements = server.workspace.saved(int(path.stem)).page.elements
                 for item, shown, element in zip(old["items"], new["items"], elements, strict=True):
+                    assert not shown.pop("choices")
                     assert shown.items() <= item.items()
                     assert (element.as_read or element).text == item["read"]
                     assert bool(getattr(element, "added", 0)) == item["is_added"]

@@ -68,10 +68,12 @@ def row_of(*cells):
 
 
 def test_a_change_stays_doubtful_and_a_moved_grid_is_not_taken():
-    first, second = row_of(("28", 0.99, 0, 50)), row_of(("25", 0.95, 0, 50))
+    first, second = row_of(("28", 0.99, 0, 50)), row_of(("25", 0.98, 0, 50))
     twice = with_changes_doubted(with_changes_doubted(first, second), second)
     assert [(one.text, one.doubtful) for one in twice.elements] == [("25", True)]
-    assert with_changes_doubted(row_of(("25", 0.6, 0, 50)), second) == second
+    unsure = row_of(("25", 0.6, 0, 50))
+    assert with_changes_doubted(unsure, second) == second
+    assert with_changes_doubted(unsure, row_of(("25", 0.92, 0, 50))) == unsure
     assert with_changes_doubted(first, row_of(("2", 0.99, 0, 25), ("8", 0.99, 25, 50))) == first
 
 

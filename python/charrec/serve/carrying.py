@@ -17,6 +17,9 @@ SAME_BOX = 0.8
 """Two boxes that share this much of their union hold the same writing."""
 # Two boxes lie in the same place if they share this much of the smaller.
 _SAME_PLACE = 0.5
+# A new reading lifts a doubt only with this confidence. Values that just pass the usual threshold
+# are wrong one time in ten, so lifting those would add errors without doubt.
+_LIFTS_DOUBT = 0.97
 
 
 def carried(old: SavedPage, new: SavedPage) -> SavedPage:
@@ -68,7 +71,7 @@ def _compared(old: Element | None, new: E) -> E:
         return replace(new, doubtful=True, alternatives=((old.text, old.confidence), *others))
     # Only a doubt that came from a low confidence can be lifted, and not one from a change.
     surest = max([old.confidence, *(confidence for _, confidence in old.alternatives)])
-    if surest < THRESHOLDS.doubtful_below and old.doubtful:
+    if surest < THRESHOLDS.doubtful_below and new.confidence >= _LIFTS_DOUBT and old.doubtful:
         return new
     return replace(
         new, confidence=old.confidence, doubtful=old.doubtful, alternatives=old.alternatives
