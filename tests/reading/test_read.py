@@ -236,6 +236,17 @@ def test_boxes_are_in_the_pixels_of_a_large_original():
     )
 
 
+def test_a_dash_is_sure_only_beside_other_text():
+    picture = Image.new("L", (600, 300), 255)
+    for top, text in ((40, "12 - 48"), (160, "-")):
+        ImageDraw.Draw(picture).text((60, top), text, 0, face_of(size=48))
+    words = charrec.read(picture).words
+    assert [(one.text, one.confidence > 0.5) for one in words if one.line == 0] == [
+        (text, True) for text in ("12", "-", "48")
+    ]
+    assert all(one.confidence <= 0.5 for one in words if one.line)
+
+
 def test_a_dense_page_is_read_whole(random):
     lines = ["".join(random.choice(list("0123456789"), 90)) for _ in range(40)]
     assert read(page("|".join(lines), height=16, gap=0.1, leading=1.4)) == "|".join(lines)

@@ -29,6 +29,7 @@ from charrec.ocr.values import MAYBE_CUT, Value
 
 # Where a page has a sure match, those below this probability are other text that was bent to fit.
 _FAR_FETCHED = 0.005
+_PLAIN_STROKES = set("-_/\\|.,'`")
 
 
 class _Lines(NamedTuple):
@@ -90,6 +91,8 @@ class Reader:
         words: list[Word] = []
         for number, values in enumerate(lines):
             start = len(words)
+            if not self._taught and all(map(_may_be_fibre, values)):
+                values = [value.if_intact(MAYBE_CUT) for value in values]
             for value in values:
                 words += self.calibrator.words(value, number, len(words) - start)
         return Reading(
@@ -244,6 +247,11 @@ class Reader:
             boxes = [Box.scaled(box, scale) for box in _tight_boxes(text)]
             tokens.append(self._alphabet.tokens(text, boxes))
         return _Lines(texts, tokens)
+
+
+def _may_be_fibre(value: Value) -> bool:
+    """With no other text in its row, nothing tells a sign of one stroke from a hair or a speck."""
+    return not value.is_exact and set(value.text) <= _PLAIN_STROKES
 
 
 def _as_given(tokens: Sequence[Token]) -> Candidates:
