@@ -24,7 +24,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, required=True)
     parser.add_argument(
-        "--rounds", type=int, default=18, help="each takes about five minutes on two cores"
+        "--rounds", type=int, default=18, help="each takes about six minutes on two cores"
     )
     parser.add_argument("--checkpoint", type=Path, help="else models/reader-SEED.npz")
     parser.add_argument("--out", type=Path, help="for the best round; else beside the checkpoint")
