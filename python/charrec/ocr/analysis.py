@@ -117,8 +117,8 @@ class Analyser:
             )
             kept, unread = search(kept, unread)
             first.regions.extend(search.regions)
-        rows = in_rows(kept)
-        return Analysis(first.page, first.turned, first.channels[0][0], first.regions, rows, unread)
+        page, rows = page.turned(first.turned), in_rows(kept)
+        return Analysis(page, first.turned, first.channels[0][0], first.regions, rows, unread)
 
     def read_at(self, pyramid: _core.Pyramid, lines: Sequence[TextLine]) -> list[Decoded]:
         """Lines whose place is roughly known without the detector."""
@@ -152,8 +152,8 @@ class Analyser:
     def _first_reading(
         self, page: PageImage, degrees: int, is_part: bool = False
     ) -> OrientationCandidate:
-        first = OrientationCandidate(page.turned(degrees), degrees, [], [])
-        for pyramid in map(_core.Pyramid, channels(first.page.picture)):
+        first = OrientationCandidate(degrees, [], [])
+        for pyramid in map(_core.Pyramid, channels(page.turned(degrees).picture)):
             regions = detect(self._detector, pyramid)
             lines = find_lines(regions)
             if len(lines) > MAX_LINES:

@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 
 from charrec import _core
-from charrec.data.images.pages import PageImage
 from charrec.ocr.decoding import Decoded
 from charrec.ocr.detection import Region, turn_votes
 from charrec.ocr.suppression import log_odds
@@ -22,9 +21,8 @@ _LEGIBLE = 0.7
 
 
 class OrientationCandidate(NamedTuple):
-    """A page in one turn, with each line read once."""
+    """A page in one turn, with each line read once. Its picture is not kept, to save memory."""
 
-    page: PageImage
     turned: int
     """In degrees anticlockwise."""
     regions: list[Region]
@@ -54,6 +52,8 @@ def upright(
         score, count = _score(rival, classes)
         if score > max(needed, _LEGIBLE * THRESHOLDS.upright_above * count):
             best, needed = rival, score
+        # Else its pyramids would stay in memory while the next turn is read.
+        del rival
     return best
 
 
