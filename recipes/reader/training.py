@@ -1,21 +1,20 @@
 """Trains the detector and the recogniser in rounds, each on fresh samples."""
 
 import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from charrec import _core
 from charrec.arrays import Singles
 from charrec.model.reader import ReaderModel
 from charrec.network.conv import MapTargets
 from charrec.synth.generator import generate
 from charrec.synth.materials import Materials
 from charrec.synth.sampler import Sampler
-from charrec.synth.samples import Sample
+from charrec.synth.samples import Sample, count_columns, up_to_columns
 from charrec.synth.scene import Page
 from charrec.synth.strips import strips
 from recipes.manifest import OutsideSet
@@ -101,25 +100,13 @@ def _supply(data: Data, run: Run, first_round: int) -> Iterator[_Samples]:
         fresh = [generate(data.materials, number * run.pages + n) for n in range(run.pages)]
         pages, earlier = earlier + fresh, fresh
         samples = [sample for page in pages for sample in strips(page, characters, random)]
-        budget = _REAL_COLUMNS * sum(map(_columns, samples)) / max(total_weight, 1)
+        budget = _REAL_COLUMNS * count_columns(samples) / max(total_weight, 1)
         for listed, queue in queues.items():
             real = (crops.strip_of(crop, characters, random) for crop in queue)
-            samples += _up_to(budget * listed.weight, filter(None, real))
+            samples += up_to_columns(budget * listed.weight, filter(None, real))
         if long_lines:
             pages += [crops.page_of(lines, random) for _ in range(round(_REAL_PAGES * len(pages)))]
         yield _Samples([maps.sample(page, random) for page in pages], samples)
-
-
-def _columns(sample: Sample) -> int:
-    return int(sample[0].shape[1]) // _core.COLUMN_WIDTH
-
-
-def _up_to(columns: float, samples: Iterable[Sample]) -> Iterator[Sample]:
-    for sample in samples:
-        yield sample
-        columns -= _columns(sample)
-        if columns <= 0:
-            return
 
 
 def _train_round(model: ReaderModel, samples: _Samples, run: Run, done: int) -> tuple[float, float]:

@@ -92,8 +92,8 @@ class Reading:
     def with_word(self, text: str, box: Box, is_by_user: bool = True) -> Self:
         """With a doubtful word. It joins the line beside it, or makes a new one."""
         lines, middle = _lines(self.words), (box.top + box.bottom) / 2
-        number = 1 + sum(bool(one.added) for one in self.words)
-        word = Word(text, 0.0, True, box, added=number if is_by_user else 0)
+        count = sum(bool(one.added) for one in self.words)
+        word = Word(text, 0.0, True, box, added=count + 1 if is_by_user else 0)
         beside = [
             (abs(one.box.left - box.left), number)
             for number, line in enumerate(lines)

@@ -105,7 +105,7 @@ class Alphabet:
 def _ranked(probabilities: Singles, first: Indices) -> tuple[Indices, Floats]:
     """For each row, its `first` class and then the likeliest others, with their probabilities.
 
-    Taking the largest a few times is five times as fast as sorting. `probabilities` is spoilt.
+    Taking the largest a few times is faster than sorting. It overwrites `probabilities`.
     """
     rows, order = np.arange(len(first)), np.empty((len(first), MOST_ALTERNATIVES), np.intp)
     likeliest = np.empty(order.shape)

@@ -29,6 +29,7 @@ from charrec.ocr.values import MAYBE_CUT, Value
 
 # Where a page has a sure match, those below this probability are other text that was bent to fit.
 _FAR_FETCHED = 0.005
+# The signs that a hair or a speck can be read as.
 _PLAIN_STROKES = set("-_/\\|.,'`")
 
 

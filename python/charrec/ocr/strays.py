@@ -25,7 +25,8 @@ from charrec.ocr.suppression import suppress
 _BOX_ERROR = 0.15
 # A character with this probability explains all the ink in its box.
 _SURE = 0.9
-# No character of a shorter line does so: from afar, a column of small digits passes for a 1.
+# A line with fewer characters is never taken as sure here: at a coarse level, a column of small
+# digits can be read as one large 1.
 _MIN_SURE_LENGTH = 3
 # An unsure character explains no stray below this share of its height: it may be the frame of a
 # cell, with the text inside.

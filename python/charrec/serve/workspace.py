@@ -114,13 +114,14 @@ class Workspace:
     @property
     def is_stacked(self) -> bool:
         """Whether the export joins the tables. That would drop pages that were read otherwise."""
-        pages = [one.cells for one in self.entries().values()]
-        kinds = {one.settings.kind for one in pages if one and isinstance(one.page.content, Tables)}
-        are_tables = all(one and isinstance(one.page.content, Tables) for one in pages)
+        entries = self.entries().values()
+        pages = [one.cells for one in entries if one.cells]
+        are_tables = len(pages) == len(entries) > 0
+        are_tables &= all(isinstance(one.page.content, Tables) for one in pages)
         kind = self.choices.settings.kind
-        # A stack stays one while a form or text is chosen but the pages are not yet read so.
-        is_wanted = kind == "stack" or (kind != "table" and kinds == {"stack"})
-        return bool(pages) and are_tables and is_wanted
+        # Choosing form or text does not part a stack. Reading the pages again as that does.
+        is_kept = kind != "table" and all(one.settings.kind == "stack" for one in pages)
+        return are_tables and (kind == "stack" or is_kept)
 
     def warnings(self) -> list[str]:
         """What is amiss in the batch as it is now: corrections that are not exported, and forms

@@ -63,8 +63,10 @@ class Form(NamedTuple):
 
     @property
     def choices(self) -> dict[str, tuple[str, ...]]:
-        """For each field of tick boxes, what it may say. A field that may be empty, as choices
-        are, may also say several."""
+        """For each field of tick boxes, the texts that it can have.
+
+        A single box has yes and no. A field of choices has their names, and "" for none marked.
+        """
         marks = {name: one for name, one in self.fields.items() if isinstance(one, MarkField)}
         return {name: (*one.names, "") if one.names else TICK_TEXTS for name, one in marks.items()}
 

@@ -73,5 +73,6 @@ def value_of(field: MarkField, states: Sequence[State]) -> Value:
 
 def _text(field: MarkField, marks: Sequence[bool]) -> str:
     if not field.names:
-        return TICK_TEXTS[not marks[0]]
+        marked, unmarked = TICK_TEXTS
+        return marked if marks[0] else unmarked
     return ", ".join(compress(field.names, marks))

@@ -70,7 +70,7 @@ def adapt(
     options: Options, transcripts: Transcripts, watch: Watcher = lambda _: None
 ) -> Adaptation:
     """Some samples are held back, to measure the gain and to calibrate the confidence afresh."""
-    start = options.start if isinstance(options.start, ReaderModel) else bundled_reader()
+    start = _start(options)
     found, faults = _located(start, transcripts, watch)
     for fault in faults:
         log.warning("left out %s", fault)
@@ -92,7 +92,7 @@ def adapt_to_series(
     So few leave none to spare. Each half is therefore tried on a reader that has learnt the other,
     and the reader that is returned has learnt both.
     """
-    start = options.start if isinstance(options.start, ReaderModel) else bundled_reader()
+    start = _start(options)
     found, faults = _located(start, checked, watch)
     answers = _lines(_located(start, sure, watch)[0]) if sure.samples else []
     learn, results = Learner(start, options, watch, _CROSS_EFFORT), []
@@ -101,6 +101,10 @@ def adapt_to_series(
         results += tried(start, learn(_lines(learnt), answers), [one.sample for one in unseen])
     trial = Trial(results)
     return Adaptation(_calibrated(learn(_lines(found), answers), trial), len(found), trial, faults)
+
+
+def _start(options: Options) -> ReaderModel:
+    return options.start if isinstance(options.start, ReaderModel) else bundled_reader()
 
 
 def _located(

@@ -1,27 +1,26 @@
 """Trains a reader's recogniser on a user's examples, without letting it forget the rest."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, repeat
+from itertools import chain, repeat, tee
 from typing import Any
 
 import numpy as np
 
-from charrec import _core
 from charrec.model import ReaderModel
 from charrec.network.conv import ConvNetwork
-from charrec.synth.samples import Sample
+from charrec.synth.samples import Sample, count_columns, up_to_columns
 from charrec.training.adapting.examples import Example
 from charrec.training.options import Options
 from charrec.training.schedule import Progress, Watcher
 
 # AdamW's parameters. The options may replace `epochs` and `lr`.
 _SETTINGS = {"epochs": 1, "lr": 3e-4, "batch_size": 32, "weight_decay": 0}
-# The time of training goes by the columns of its strips. These take about 12 s on two cores.
+# The columns of all the strips of one training. They take about 12 s on two cores.
 _COLUMNS = 80_000
 # The share of the columns that is generated, so that the reader forgets little.
 _REHEARSED = 0.35
-# The share of the others that shows the reader's own sure answers, if there are any.
+# Of the columns that are not generated, the share for the reader's own sure answers, if any.
 _SELF_TAUGHT = 0.6
 # No more strips than this are cut from one example.
 _MOST_COPIES = 80
@@ -39,6 +38,7 @@ class Learner:
         """`effort` multiplies the number of strips."""
         self._start, self._options, self._watch = start, options, watch
         self._random, self._columns = np.random.default_rng(options.seed), effort * _COLUMNS
+        self._generated = self._rehearsal()
 
     def __call__(self, examples: Sequence[Example], answers: Sequence[Example] = ()) -> ReaderModel:
         """`answers` are labelled by the reader itself. Each of the `examples` is seen."""
@@ -46,13 +46,15 @@ class Learner:
         model = self._start.with_characters("".join(sorted(new)))
         self._watch(Progress("cutting strips"))
         columns = (1 - _REHEARSED) * self._columns
-        self_taught = list(_up_to(_SELF_TAUGHT * columns, self._strips(answers, model)))
+        self_taught = list(up_to_columns(_SELF_TAUGHT * columns, self._strips(answers, model)))
         strips = self._strips(examples, model)
         own = [one for _, one in zip(examples, strips, strict=False)]
-        own += _up_to(columns - _width(own + self_taught), strips)
+        own += up_to_columns(columns - count_columns(own + self_taught), strips)
         own += self_taught
-        generated = _REHEARSED * max(self._columns, _width(own))
-        images, texts = zip(*own, *_up_to(generated, self._rehearsal()), strict=True)
+        generated = _REHEARSED * max(self._columns, count_columns(own))
+        # Every call rehearses the same strips, so they are generated only once.
+        self._generated, rehearsal = tee(self._generated)
+        images, texts = zip(*own, *up_to_columns(generated, rehearsal), strict=True)
         old = model.recogniser.weights
         network = ConvNetwork(model.recogniser.layers, old)
         settings: dict[str, Any] = {**_SETTINGS, "seed": self._options.seed}
@@ -85,14 +87,3 @@ class Learner:
         materials, random = Materials.builtin(characters), Sampler(self._options.seed)
         while True:
             yield from strips(generate(materials, random.getrandbits(62)), characters, random)
-
-
-def _width(samples: Iterable[Sample]) -> int:
-    """In columns."""
-    return sum(int(strip.shape[1]) for strip, _ in samples) // _core.COLUMN_WIDTH
-
-
-def _up_to(columns: float, samples: Iterator[Sample]) -> Iterator[Sample]:
-    while columns > 0 and (sample := next(samples, None)):
-        yield sample
-        columns -= _width([sample])
